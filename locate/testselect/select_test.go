@@ -279,3 +279,16 @@ func TestFitLearnsFromAHistory(t *testing.T) {
 		t.Error("another ranker's weights were taken")
 	}
 }
+
+func TestWarningsThatAreLeftOutAreCounted(t *testing.T) {
+	h := newShop(t)
+	var minified []gittest.Edit
+	for i := range 7 {
+		minified = append(minified, file(fmt.Sprintf("web/page%d.js", i), strings.Repeat("f(1);", 5000)))
+	}
+	h.Commit("Add the pages", minified...)
+	h.Commit("Count the first price", file("shop/cart.py", fixedCart))
+	if got := forHead(t, h, Options{}).Warnings; len(got) != 5 || got[4] != "3 more files were skipped or not parsed" {
+		t.Errorf("got %q", got)
+	}
+}
