@@ -74,14 +74,30 @@ func query[R any](ctx context.Context, s *Store, call func(context.Context, pb.W
 		s.conn.ResetConnectBackoff()
 		return reply, s.wrongPort(status.Convert(err).Message())
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(3*time.Second))
+	if errors.Is(err, errNoGRPC) {
+		err = cmp.Or(s.checkServing(limited), err)
+	}
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}
 	return reply, err
 }
 
+// checkServing asks the REST API for the collection. Only if that is there can the gRPC port be to blame.
+func (s *Store) checkServing(ctx context.Context) error {
+	switch err := s.call(ctx, http.MethodGet, "schema/"+s.class, nil, nil); {
+	case errors.Is(err, errNotFound):
+		return errors.New("the server no longer has this collection")
+	case err != nil:
+		return fmt.Errorf("the server is down or out of reach: %w", err)
+	}
+	return nil
+}
+
+var errNoGRPC = errors.New("searches need this server's gRPC port")
+
 func (s *Store) wrongPort(sign string) error {
-	return fmt.Errorf("searches need this server's gRPC port, which is not at %s; open it, or name it with WEAVIATE_GRPC_ADDRESS (Options.GRPCAddress): %.300s", s.grpcAddress, sign)
+	return fmt.Errorf("%w, which is not at %s; open it, or name it with WEAVIATE_GRPC_ADDRESS (Options.GRPCAddress): %.300s", errNoGRPC, s.grpcAddress, sign)
 }
 
 // A search asks for some properties, parted by spaces, of the objects that pass a filter.

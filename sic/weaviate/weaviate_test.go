@@ -8,9 +8,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/faultline/faultline/sic"
+	"github.com/faultline/faultline/sic/internal/label"
 	"github.com/faultline/faultline/sic/weaviate"
 )
 
@@ -43,6 +45,45 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	cancel()
 	if _, err := weaviate.Open(ctx, server.URL, weaviate.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASearchBlamesTheGRPCPortOnlyIfTheServerIsUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		status int // Of the REST API after the store is opened; zero stops it.
+		want   string
+	}{
+		"up":      {http.StatusOK, "gRPC port"},
+		"stopped": {0, "is down"},
+		"proxied": {http.StatusBadGateway, "is down or out of reach: Bad Gateway"},
+		"emptied": {http.StatusNotFound, "no longer has this collection"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var opened atomic.Bool
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				if opened.Swap(true) {
+					w.WriteHeader(c.status)
+					return
+				}
+				fmt.Fprintf(w, `{"description": %q}`, label.Write(sic.Space{Embedder: "e", Dimensions: 2}))
+			}))
+			defer server.Close()
+			notGRPC := httptest.NewServer(http.NotFoundHandler())
+			defer notGRPC.Close()
+			store, err := weaviate.Open(t.Context(), server.URL, weaviate.Options{GRPCAddress: notGRPC.Listener.Addr().String()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer store.Close()
+			if c.status == 0 {
+				server.Close()
+			}
+			_, err = store.Nearest(t.Context(), sic.VectorQuery{Vector: []float32{1, 0}, K: 1})
+			if got := fmt.Sprint(err); !strings.Contains(got, c.want) || strings.Contains(got, "gRPC") != (c.status == http.StatusOK) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
 	}
 }
 
