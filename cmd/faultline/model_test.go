@@ -128,6 +128,26 @@ func TestRecordedRunsReplay(t *testing.T) {
 	}
 }
 
+func TestRowsOfAnEditedRecordingAreNotUsedAgain(t *testing.T) {
+	for _, line := range []string{"mine -C REPO --grep first", "eval szz --cases TMP/fixes --repos REPOS", "eval locate --cases TMP/reports --repos REPOS"} {
+		s := newModelScene(t)
+		line += " --no-cache --sure 2"
+		s.want(t, line+" --model openai:m --transcript TMP/log", exitOK, "tokens in")
+		line += " --model replay:TMP/log --rows TMP/rows"
+		s.want(t, line, exitOK, "tokens in")
+		s.want(t, line, exitOK, "model: not asked")
+		log := filepath.Join(s.scratch, "log")
+		text, err := os.ReadFile(log)
+		if err == nil {
+			err = os.WriteFile(log, bytes.ReplaceAll(text, []byte("It skips two."), []byte("It skips one.")), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.want(t, line, exitFailed, "recording=", "name another file")
+	}
+}
+
 func TestEveryTableOfThePapersRuns(t *testing.T) {
 	s := newModelScene(t)
 	const fixes, reports = "eval szz --cases TMP/fixes --repos REPOS ", "eval locate --cases TMP/reports --repos REPOS --no-cache --earlier-cases "

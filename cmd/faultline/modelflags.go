@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -20,6 +22,8 @@ type modelFlags struct {
 	trace                bool
 	sure                 float64
 	opts                 agent.Options
+	// recording is a digest of the file that the model replays, if it does.
+	recording string
 
 	cmd      *cobra.Command
 	mu       sync.Mutex // Runs of a batch report at once.
@@ -60,7 +64,12 @@ func (m *modelFlags) options(strategy string) (opts agent.Options, err error) {
 		return opts, usagef("strategy %s needs --model", strategy)
 	}
 	opts, m.used = m.opts, true
-	if opts.Model, err = newModel("--model", m.spec); err != nil {
+	if name, ok := strings.CutPrefix(m.spec, "replay:"); ok && name != "" {
+		opts.Model, m.recording, err = replay(name)
+	} else {
+		opts.Model, err = newModel("--model", m.spec)
+	}
+	if err != nil {
 		return opts, err
 	}
 	if err := opts.Check(); err != nil {
@@ -98,6 +107,9 @@ func (m *modelFlags) label() string {
 	label := fmt.Sprintf(" model=%s sure=%g temperature=%g limits=%d,%d,%d,%d", m.spec, m.sure, o.Temperature, o.MaxSteps, o.MaxTokens, o.MaxOutputTokens, o.ReplyBytes)
 	if o.PromptBytes != agent.DefaultPromptBytes {
 		label += fmt.Sprint(" prompt=", o.PromptBytes)
+	}
+	if m.recording != "" {
+		label += " recording=" + m.recording
 	}
 	return label
 }
@@ -160,11 +172,8 @@ func (m *modelFlags) record(t *agent.Transcript) error {
 
 const modelForms = "openai:NAME, anthropic:NAME, gemini:NAME, azure:DEPLOYMENT"
 
-// newModel gives the model that a flag names.
+// newModel gives the service's model that a flag names.
 func newModel(flag, spec string) (agent.Model, error) {
-	if name, ok := strings.CutPrefix(spec, "replay:"); ok && name != "" && flag == "--model" {
-		return replay(name)
-	}
 	model, err := langchain.ModelNamed(spec, os.Getenv)
 	if errors.Is(err, langchain.ErrName) {
 		err = usagef("%s takes %s, not %q", flag, modelForms, spec)
@@ -172,16 +181,17 @@ func newModel(flag, spec string) (agent.Model, error) {
 	return model, err
 }
 
-// replay gives a model that repeats the transcripts in a file.
-func replay(name string) (agent.Model, error) {
+// replay gives a model that repeats the transcripts in a file, and a digest of the file.
+func replay(name string) (_ agent.Model, digest string, _ error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer file.Close()
-	transcripts, err := agent.ReadTranscripts(file)
+	sum := sha256.New()
+	transcripts, err := agent.ReadTranscripts(io.TeeReader(file, sum))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, "", fmt.Errorf("%s: %w", name, err)
 	}
-	return agent.Replay(transcripts...), nil
+	return agent.Replay(transcripts...), fmt.Sprintf("%.8x", sum.Sum(nil)), nil
 }
