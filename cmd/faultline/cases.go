@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/faultline/faultline/internal/issuelink"
 	"github.com/faultline/faultline/internal/outfile"
 	"github.com/faultline/faultline/locate/loceval"
 	"github.com/faultline/faultline/szz/gitrepo"
@@ -50,6 +51,7 @@ message. "eval locate" and "fit locate" read them.`,
 		if err != nil {
 			return nil, err
 		}
+		warn(cmd, issuelink.Warnings(repo, export.Issues)...)
 		cases, err := loceval.IssueCases(ctx, repo, name, rev, export.Issues)
 		return cases[:min(len(cases), n)], err
 	})

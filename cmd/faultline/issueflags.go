@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/faultline/faultline/internal/issuelink"
 	"github.com/faultline/faultline/locate"
 	"github.com/faultline/faultline/sic"
 	"github.com/faultline/faultline/sic/tracker"
@@ -100,6 +101,7 @@ func (f *issueFlags) open(cmd *cobra.Command, repo *gitrepo.Repo, rev gitrepo.Ha
 		if links, err = locate.LinkIssues(cmd.Context(), repo, rev, export.Issues); err != nil {
 			return nil, err
 		}
+		f.warn(cmd, issuelink.Warnings(repo, export.Issues)...)
 	}
 	f.warn(cmd, links.Warnings...)
 	source, err := filepath.Abs(f.files[0])

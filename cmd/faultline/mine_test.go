@@ -101,3 +101,18 @@ func TestWorkersTakeOnlyFlagsThatNameNoFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportOfSeveralRepositories(t *testing.T) {
+	s := newModelScene(t)
+	fix := s.Commit("Round the total\n\nFixes #12", gittest.File("cart.py", "def total(items):\n    return round(sum(items))\n"))
+	const export = "id,title,type,repo\n12,Wrong total,Bug,acme/lib\n13,Add coupons,Feature,acme/shop\n"
+	if err := os.WriteFile(filepath.Join(s.scratch, "issues.csv"), []byte(export), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const flags, warning = " -C REPO --no-cache --issues TMP/issues.csv", "a bare number such as #12 ties no commit"
+	s.want(t, "mine --list"+flags, exitOK, warning, "none of the 4 commits is a fix")
+	s.want(t, "locate total"+flags, exitOK, warning)
+	s.want(t, "cases locate"+flags, exitFailed, warning)
+	s.Git("remote", "add", "origin", "https://example.com/acme/lib.git")
+	s.want(t, "mine --list"+flags, exitOK, fix)
+}

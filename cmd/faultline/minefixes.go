@@ -79,7 +79,7 @@ func (m *mineFixFlags) plan(cmd *cobra.Command, span string, opts mine.Options) 
 			return p, err
 		}
 		bugs, told := mine.Bugs(export.Issues)
-		if sel.Issues = bugs; m.allIssues {
+		if sel.Issues, sel.Export = bugs, export.Issues; m.allIssues {
 			sel.Issues = append(bugs[:0], export.Issues...)
 		} else if !told {
 			warn(cmd, "no issue has a type, or a label such as bug, so all are taken as bugs")

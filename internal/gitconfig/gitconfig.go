@@ -43,13 +43,18 @@ func Load(gitDir, commonDir string, getenv func(string) string) (*Config, error)
 	if err := c.load(commonDir); err != nil || !c.needsRemotes {
 		return c, err
 	}
+	c.remoteURLs, c.settings = c.RemoteURLs(), nil
+	return c, c.load(commonDir)
+}
+
+// RemoteURLs lists the addresses of the repository's remotes.
+func (c *Config) RemoteURLs() (urls []string) {
 	for _, s := range c.settings {
 		if strings.HasPrefix(s.key, "remote.") && strings.HasSuffix(s.key, ".url") {
-			c.remoteURLs = append(c.remoteURLs, s.value)
+			urls = append(urls, s.value)
 		}
 	}
-	c.settings = nil
-	return c, c.load(commonDir)
+	return urls
 }
 
 func (c *Config) load(commonDir string) error {

@@ -18,9 +18,10 @@ type Ties struct {
 	mainLine      gitrepo.Hash // The next commit to which first parents lead from the first visited.
 }
 
-// New prepares to tie issues to commits of repo.
+// New prepares to tie issues to commits of repo. [Warnings] says what it will leave untied.
 func New(repo *gitrepo.Repo, issues []sic.Issue) *Ties {
-	t := &Ties{keys: newIssueKeys(issues), listed: map[gitrepo.Hash][]int{}, fixes: make([][]int, len(issues)), merges: make([][]int, len(issues))}
+	keys := newIssueKeys(issues, homeOf(repo, repositories(issues)))
+	t := &Ties{keys: keys, listed: map[gitrepo.Hash][]int{}, fixes: make([][]int, len(issues)), merges: make([][]int, len(issues))}
 	for i, issue := range issues {
 		for _, name := range issue.Commits {
 			hash, err := gitrepo.ParseHash(name)

@@ -10,7 +10,7 @@ import (
 var citedIssues = []sic.Issue{{ID: "ABC-1"}, {ID: "ABC-12"}, {ID: "12", Repo: "acme/shop"}, {ID: "#13"}, {ID: "123"}, {ID: "BUG-7"}, {ID: "40012"}}
 
 func TestIssueKeysInMessages(t *testing.T) {
-	keys := newIssueKeys(citedIssues)
+	keys := newIssueKeys(citedIssues, "acme/shop")
 	for message, want := range map[string]string{
 		"ABC-12. Stop at the end":                         "ABC-12",
 		"[abc-1][ABC-12] Stop":                            "ABC-1 ABC-12",
@@ -56,7 +56,7 @@ func TestIssueKeysInMessages(t *testing.T) {
 
 func FuzzIssueKeys(f *testing.F) {
 	f.Add("ABC-1: Stop (#13)\n\nFixes acme/shop#12, https://example.com/a/b/issues/13\nBUG: 123")
-	keys := newIssueKeys(citedIssues)
+	keys := newIssueKeys(citedIssues, "acme/shop")
 	f.Fuzz(func(t *testing.T, message string) {
 		for _, place := range keys.fixedBy(message) {
 			if number := strings.TrimLeft(citedIssues[place].ID, "ABCUG-#"); !strings.Contains(message, number) {

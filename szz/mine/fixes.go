@@ -41,6 +41,9 @@ type Selection struct {
 	// those that it lists, and those that cite it as ABC-123, "Fixes #12" or
 	// "BUG: 123". [Bugs] picks them from an export. With Message, both must hold.
 	Issues []sic.Issue
+	// Export is the whole export from which Issues were picked, if they were. It
+	// shows whether a bare #12 could be an issue of several repositories.
+	Export []sic.Issue
 }
 
 // Found holds the fixes of a history, oldest first.
@@ -57,7 +60,8 @@ func Fixes(ctx context.Context, repo *gitrepo.Repo, sel Selection) (Found, error
 	if err != nil {
 		return Found{}, err
 	}
-	ties := issuelink.New(repo, sel.Issues)
+	known := slices.Concat(sel.Export, sel.Issues) // Of two with one ID, the later is tied.
+	ties := issuelink.New(repo, known)
 	var commits []gitrepo.Hash // Newest first; zero where the message rules one out.
 	for c, err := range h.commits(ctx) {
 		if err != nil {
@@ -71,12 +75,12 @@ func Fixes(ctx context.Context, repo *gitrepo.Repo, sel Selection) (Found, error
 		}
 	}
 	fixed := map[int][]int{}
-	for issue, places := range ties.Fixes() {
+	for issue, places := range ties.Fixes()[len(sel.Export):] {
 		for _, place := range places {
 			fixed[place] = append(fixed[place], issue)
 		}
 	}
-	found := Found{Range: h.String(), Warnings: h.warnings}
+	found := Found{Range: h.String(), Warnings: append(h.warnings, issuelink.Warnings(repo, known)...)}
 	for place, hash := range slices.Backward(commits) {
 		if hash.IsZero() || sel.Issues != nil && fixed[place] == nil {
 			continue
