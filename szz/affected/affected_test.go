@@ -189,6 +189,76 @@ func TestANoteFindsACopyThatSharesNoCode(t *testing.T) {
 	s.check(gitrepo.ChangeSpec{Rev: s.fix}, affected.Options{Culprit: s.bug})
 }
 
+func TestABackportOfOnlySomeFiles(t *testing.T) {
+	s := newStory(t)
+	const subject = "Count the first item everywhere"
+	bill := func(total string) gittest.Edit { return gittest.File("bill.py", function("bill", total)) }
+	mended := bill(strings.Replace(buggy, "2:", "1:", 1))
+	s.branch("topic", s.bug)
+	base := s.Commit("Add the bill", bill(buggy))
+	fix := s.Commit(subject, cart(fixed), mended, gittest.File("test_bill.py", "assert bill(order) == 3\n"))
+	s.expect(affected.Fixed, fix)
+	s.branch("without-the-test", base)
+	s.expect(affected.Fixed, s.Commit(subject, cart(fixed), mended))
+	s.branch("part", base)
+	part := s.Commit(subject, cart(fixed))
+	s.expect(affected.Unknown, part)
+	s.branch("completed", part)
+	s.Commit("Mend the bill too", mended)
+	s.expect(affected.Fixed, part)
+	s.branch("noted-part", base)
+	s.expect(affected.Unknown, s.Commit(subject+"\n\n(cherry picked from commit "+fix+")", cart(fixed)))
+	s.branch("no-bill", s.bug)
+	s.expect(affected.Fixed, s.Commit(subject, cart(fixed)))
+	s.branch("another-bill", s.bug)
+	s.Commit("Add a simple bill", bill(sound))
+	s.expect(affected.Fixed, s.Commit(subject, cart(fixed)))
+	for _, blind := range []bool{false, true} {
+		for _, ref := range s.check(gitrepo.ChangeSpec{Rev: fix}, affected.Options{Culprit: s.bug, Blind: blind}).Refs {
+			if ref.Name == "part" && !strings.Contains(ref.String(), "the part of the fix that is in bill.py") {
+				t.Errorf("got %s", ref)
+			}
+		}
+	}
+}
+
+func TestImportedReleases(t *testing.T) {
+	s := newStory(t)
+	imported := func(name, total string) string {
+		s.Git("checkout", "-q", "--orphan", name)
+		return s.Commit("Import "+name, cart(total))
+	}
+	s.Git("checkout", "-q", "--orphan", "1.0")
+	s.Commit("Import 1.0", gittest.File("cart.py", program(sound, sound)))
+	s.expect(affected.Unaffected, "")
+	release := imported("1.2", fixed)
+	s.Commit("Package it", gittest.File("setup.py", "version = 2\n"))
+	s.expect(affected.Fixed, release)
+	imported("1.2-patched", "    if not order.items:\n        raise EmptyOrder(order.id)\n    return ledger.total(order)\n")
+	s.expect(affected.Unknown, "")
+	s.branch("vendor", s.start)
+	s.expect(affected.Fixed, s.Commit("Import 1.2", cart(fixed)))
+	s.check(gitrepo.ChangeSpec{Rev: s.fix}, affected.Options{Culprit: s.bug})
+	s.check(gitrepo.ChangeSpec{Rev: s.fix}, affected.Options{})
+
+	// A fix that only restores older code does not show in a release.
+	s.branch("reverted", s.bug)
+	s.want = map[string]string{"1.0": "unaffected "}
+	s.check(gitrepo.ChangeSpec{Rev: s.run("revert", "--no-edit", s.bug)}, affected.Options{Culprit: s.bug})
+}
+
+func TestAnImportWithOnlyTheFaultyPartOfTheCulprit(t *testing.T) {
+	s := newStory(t)
+	s.branch("topic", s.start)
+	bug := s.Commit("Add taxes", gittest.File("cart.py", program(buggy, buggy)+"def tax(country, day):\n    return RATES[country].on(day) or DEFAULT_RATE\n"))
+	s.Commit("Drop taxes", cart(buggy))
+	fix := s.Commit("Mend the total", cart(fixed))
+	s.Git("checkout", "-q", "--orphan", "imported")
+	s.Commit("Import 1.1", cart(buggy))
+	s.expect(affected.Unknown, "")
+	s.check(gitrepo.ChangeSpec{Rev: fix}, affected.Options{Culprit: bug})
+}
+
 func TestAFixThatLandsASecondTime(t *testing.T) {
 	s := newStory(t)
 	s.branch("owed", s.bug)

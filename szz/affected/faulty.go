@@ -132,7 +132,7 @@ func (j *judge) movesOut(faulty edit, commit gitrepo.Hash) (bool, error) {
 		maps.Copy(code, e.footprint())
 	}
 	for _, c := range changes {
-		if c.Submodule || slices.ContainsFunc(j.files, func(paths []string) bool { return slices.Contains(paths, c.Path) }) {
+		if c.Submodule || j.isFixFile(c.Path) {
 			continue
 		}
 		e, err := j.compare(c.Old, c.New)

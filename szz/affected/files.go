@@ -139,6 +139,11 @@ func (s *search) addPath(file int, path string) {
 	}
 }
 
+// isFixFile reports whether one of the fix's files has had a path.
+func (s *search) isFixFile(path string) bool {
+	return slices.ContainsFunc(s.files, func(paths []string) bool { return slices.Contains(paths, path) })
+}
+
 // find gives one of the fix's files as a commit has it. Its Blob is zero if the commit lacks it.
 func (s *search) find(file int, commit gitrepo.Hash) (found gitrepo.File, err error) {
 	for _, path := range s.files[file] {

@@ -22,6 +22,12 @@ type likeness struct {
 	doubtful bool
 }
 
+// isWhole reports whether code alone shows that the edit was made.
+func (l likeness) isWhole() bool {
+	const mostOfIt = 0.9
+	return l.share >= mostOfIt && !l.doubtful
+}
+
 // repeats tells how much of e other makes too, at the same place.
 func (s *search) repeats(e, other edit) (likeness, error) {
 	if other.isEmpty() {

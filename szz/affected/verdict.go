@@ -28,8 +28,13 @@ func (j *judge) decide(ref *Ref) error {
 			return err
 		}
 	}
+	if fix.by.IsZero() && (chance <= 1-sure || j.isUnrelated(ref.Commit)) {
+		if fix, err = j.importedFix(ref.Commit); err != nil {
+			return err
+		}
+	}
 	if ref.State, ref.FixedBy, ref.Evidence = Fixed, fix.by, fix.evidence; fix.held {
-		return nil
+		return j.checkWhole(ref)
 	}
 	state, why, err := j.stateWithoutFix(ref.Commit, chance)
 	ref.State, ref.Evidence = state, slices.Concat(fix.evidence, culpritEvidence, why)
@@ -46,6 +51,9 @@ func (j *judge) stateWithoutFix(tip gitrepo.Hash, chance float64) (State, []Evid
 			if doubt, ok := c.doubtAt(tip); ok && chance+c.score > 1-sure {
 				return Unknown, []Evidence{doubt}, nil
 			}
+		}
+		if doubt, err := j.doubtOfImport(tip); doubt != nil || err != nil {
+			return Unknown, doubt, err
 		}
 		return Unaffected, nil, nil
 	}
@@ -107,14 +115,9 @@ func (j *judge) doubtOfFix(tip gitrepo.Hash) (Evidence, bool) {
 // addsUp reports whether the commits of a path make a trail's edit between
 // them, as when a backport is split up or is part of a merge.
 func (j *judge) addsUp(t *trail, path []gitrepo.Hash) (holding, error) {
-	const mostOfIt = 0.9
 	made := func(commit gitrepo.Hash) (bool, error) {
-		e, err := j.between(path[0], commit)
-		if err != nil {
-			return false, err
-		}
-		like, err := j.repeats(t.edit, e)
-		return like.share >= mostOfIt && !like.doubtful, err
+		like, err := j.madeBetween(t, path[0], commit)
+		return like.isWhole(), err
 	}
 	if len(path) < 2 {
 		return holding{}, nil
@@ -125,6 +128,15 @@ func (j *judge) addsUp(t *trail, path []gitrepo.Hash) (holding, error) {
 	_, by, err := firstWhere(path, made)
 	text := fmt.Sprintf("has the edit of %s in its code, since %s", t.name, by.Short())
 	return holding{by, true, []Evidence{{"content", text, by}}}, err
+}
+
+// madeBetween tells how much of a trail's edit lies between two commits.
+func (j *judge) madeBetween(t *trail, from, to gitrepo.Hash) (likeness, error) {
+	e, err := j.between(from, to)
+	if err != nil {
+		return likeness{}, err
+	}
+	return j.repeats(t.edit, e)
 }
 
 // pathWithout gives a path to tip from a commit that lacks a culprit. That is where tip left the
