@@ -95,3 +95,22 @@ func (v value) mapped(step func(value) value) (result value) {
 	}
 	return result
 }
+
+// amongRivals makes alternatives of the definitions that v names, if they are rivals.
+func (v value) amongRivals() value {
+	if len(v.symbols) < 2 {
+		return v
+	}
+	var either value
+	for _, s := range v.symbols {
+		if s.def().Flags&Rival != 0 {
+			one := v
+			one.symbols = []symbol{s}
+			either = either.or(one)
+		}
+	}
+	if either.alternatives == nil {
+		return v
+	}
+	return either
+}

@@ -2,6 +2,7 @@ package udg
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,10 @@ const (
 	// export's Module is a method and a path such as "GET /carts/*", and its Name is
 	// the last segment that is not a star, or else [Default].
 	RouteBridge = "routes"
+	// LinkerBridge has the functions that C's linker sees, so no static ones. A use leads
+	// first to a body in the file's headers. From another language it is a guess unless
+	// an [Import.Header], or a [Declaration] in a namespace of the file, declares the name.
+	LinkerBridge = "c"
 )
 
 // An Export offers a definition or a value on a [Bridge].
@@ -78,6 +83,9 @@ func (r *resolver) exportedAs(from *source, step string) []export {
 // exportedName finds a name that no scope of src has, on the bridge that src uses.
 func (r *resolver) exportedName(src *source, n string, wantType bool) value {
 	if v := r.merged(r.exports(src, src.rules.Uses, "", n), wantType); v.found() {
+		// C sees what it does not declare only through a header that is generated for
+		// the exporter's folder. Elsewhere the name may well be a library's.
+		v.guess = v.guess || src.rules.Includes && v.symbols != nil && path.Dir(v.symbols[0].src.file.Path) != path.Dir(src.file.Path)
 		return v
 	}
 	imports := r.exports(src, src.rules.Uses, "", EveryFile)

@@ -34,7 +34,7 @@ const MaxNamesakes = 256
 
 // formatVersion is part of every cache key. Change it with anything that is
 // stored, or that decides what is, as the resolver does.
-const formatVersion = "udg/7"
+const formatVersion = "udg/8"
 
 // Options configure a [Builder]. With the zero value, a graph has only
 // directories and files.

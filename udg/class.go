@@ -59,28 +59,33 @@ func (r *resolver) base(class symbol, ref *Ref) value {
 		}
 	}
 	return v.mapped(func(base value) value {
-		if !base.isType() || base.many > 0 {
+		if !base.isType() || base.many > 0 || base.symbols[0] == class {
 			return value{}
 		}
 		return base
 	})
 }
 
-// lineage lists a class and then its ancestors, each before its own bases.
+// lineage lists a class and then its ancestors, each before its own bases. Only
+// what is prepended to a class comes before it.
 func (r *resolver) lineage(class symbol) []symbol {
 	lineage := remembered(r, &r.lineages, class, func() []symbol {
-		all := []symbol{class}
+		all, before := []symbol{class}, []symbol(nil)
 		for _, part := range append([]symbol{class}, r.outside(class, Extension)...) {
 			for i := range part.def().Bases {
 				if base := r.base(part, &part.def().Bases[i]); base.found() {
 					inherited := r.lineage(base.symbols[0])
+					if part.def().Bases[i].Use == UsePrepend {
+						before = append(before, inherited...)
+						continue
+					}
 					// An ancestor that two bases share comes after both.
 					all = slices.DeleteFunc(all, func(s symbol) bool { return s != class && slices.Contains(inherited, s) })
 					all = append(all[:min(len(all), maxDepth)], inherited...)
 				}
 			}
 		}
-		return all[:min(len(all), maxDepth)]
+		return slices.Insert(all[:min(len(all), maxDepth)], 0, before[:min(len(before), maxDepth)]...)
 	})
 	if lineage == nil {
 		return []symbol{class}
@@ -96,6 +101,12 @@ func (r *resolver) classMember(v value, n string, wantType bool) value {
 	var found value
 	rules := cmp.Or(r.speaker, r.origin.rules)
 	if rules.ClassMethods {
+		// What is prepended overrides neither the class's constants nor its class methods.
+		if own := slices.Index(lineage, v.symbols[0]); own > 0 && slices.ContainsFunc(r.ownMembers(lineage[own], n), func(s symbol) bool {
+			return s.def().Kind != KindFunction || s.def().Flags&Static != 0 && !v.instance
+		}) {
+			lineage = lineage[own:]
+		}
 		first := slices.IndexFunc(lineage, func(class symbol) bool {
 			return slices.ContainsFunc(r.ownMembers(class, n), func(s symbol) bool { return s.def().Flags&Static == 0 == v.instance })
 		})

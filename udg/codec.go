@@ -232,7 +232,7 @@ func (e *encoder) definitions(u *Unit) {
 		e.string(im.As)
 		e.int(int(im.In))
 		e.at(im.At)
-		e.bools(im.All, im.Shared, im.Implicit)
+		e.bools(im.All, im.Shared, im.Implicit, im.Header)
 	}
 	e.int(len(u.Exports))
 	for _, ex := range u.Exports {
@@ -277,7 +277,7 @@ func decodeOutline(data []byte) (*outline, bool) {
 	for i := range o.imports {
 		im := &o.imports[i]
 		*im = Import{Module: d.string(), Name: d.expr(), As: d.string(), In: d.scope(len(o.defs)), At: d.int()}
-		d.bools(&im.All, &im.Shared, &im.Implicit)
+		d.bools(&im.All, &im.Shared, &im.Implicit, &im.Header)
 	}
 	o.exports = make([]Export, d.count())
 	for i := range o.exports {

@@ -149,7 +149,7 @@ func (w *edgeWriter) importEdges(im *Import) {
 	}
 	for _, p := range paths {
 		if _, ok := w.graph.File(p); !ok {
-			if w.graph.links.tree.HasFolder(p) {
+			if d := w.graph.root.subfolder(p); d != nil && d.shown > 0 { // an empty folder is no node
 				w.add(Edge{From: src.file.Path, To: p, ToPath: p, Kind: Imports}, im.At)
 			}
 			continue
@@ -169,7 +169,10 @@ func (w *edgeWriter) importEdges(im *Import) {
 			w.importFile(target.src.file.Path, im.At, v.guess)
 		}
 		if target.def().id != "" && target.src != src {
-			w.link(symbol{src, inFile}, target, Edge{Kind: Imports}, im.At)
+			rivals := v.amongRivals()
+			for _, one := range rivals.each() {
+				w.link(symbol{src, inFile}, one.symbols[0], Edge{Kind: Imports, Guess: rivals.alternatives != nil}, im.At)
+			}
 			w.addNearby(target.src)
 		}
 	}

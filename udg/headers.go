@@ -10,9 +10,9 @@ import (
 // does, so that what is found through such a header is marked as a guess.
 
 // addHeaders adds to a view the headers that its files include, and theirs. Its
-// doubtful files are those that it reaches only through an ambiguous #include.
-func (r *resolver) addHeaders(v *view) {
-	var ambiguous []*source
+// doubtful files are those that it reaches only through an ambiguous #include,
+// as it does those given.
+func (r *resolver) addHeaders(v *view, ambiguous ...*source) {
 	for i := 0; i < len(v.sources); i++ {
 		shared := r.graph.sharedWith(r.ctx, v.sources[i])
 		for _, s := range shared.sure {

@@ -177,7 +177,8 @@ type Def struct {
 	Getter string
 	// Bases are the base types, and give Inherits edges. A base with UseRead is
 	// only instantiated, as by a QML object, and gives an Invokes edge. One with
-	// UseMention only lends its members.
+	// UseMention only lends its members, and one with UsePrepend overrides the
+	// class's own methods.
 	Bases []Ref
 	// Params holds the unqualified type name of each parameter, to tell overloads apart.
 	Params []string
@@ -212,6 +213,9 @@ const (
 	// Inferred marks a variable whose Type is a value assigned to it, not a declared
 	// type. It may also hold what its later namesakes are assigned.
 	Inferred
+	// Rival marks each of several definitions of a name in one scope, of which only
+	// running the code tells the one in force. A use leads to each, as a guess.
+	Rival
 )
 
 // An Import brings names into a scope.
@@ -230,8 +234,11 @@ type Import struct {
 	Shared bool
 	// Implicit marks an import that is not written, and gives no edge.
 	Implicit bool
-	In       Scope
-	At       int
+	// Header marks the #include of C that is embedded in another language, for [LinkerBridge].
+	// Its Module goes to the header's own Finder, with a "<" before it if it was written so.
+	Header bool
+	In     Scope
+	At     int
 }
 
 // A Use is how a [Ref] uses its target.
@@ -245,6 +252,7 @@ const (
 	UseGet                // read: an Invokes edge, if it is a Property
 	UseSet                // assigned: the same, to its setter
 	UseRequest            // requested: Target is a method and a path, as on [RouteBridge]
+	UsePrepend            // as a base: put before the class, as by Ruby's prepend
 )
 
 // A Ref is a use of a name.

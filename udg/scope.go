@@ -126,7 +126,7 @@ func (r *resolver) packagesOf(src *source) map[string]value {
 	return remembered(r, &r.packages, src, func() map[string]value {
 		packages := map[string]value{}
 		for i := range src.imports {
-			if im := &src.imports[i]; im.As == "" && !im.All && !im.Shared {
+			if im := &src.imports[i]; im.As == "" && !im.All && !im.Shared && !im.Header {
 				v := r.importedBy(src, im)
 				for _, s := range r.filesOf(v, "").sources {
 					packages[s.pkg] = v

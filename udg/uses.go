@@ -26,7 +26,7 @@ func (w *edgeWriter) targetEdges(from symbol, v value, ref *Ref) {
 	if v.method || v.many > 0 {
 		return
 	}
-	if ref.Use == UseCall && w.valueOfAlias(v).alternatives != nil {
+	if v = v.amongRivals(); ref.Use == UseCall && w.valueOfAlias(v).alternatives != nil {
 		v = w.valueOfAlias(v).mapped(func(alternative value) value {
 			if callee := w.valueOfAlias(alternative); callee.isCalledBy(ref) {
 				return callee

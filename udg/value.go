@@ -35,6 +35,7 @@ type memos struct {
 	imported map[*Import]value
 	packages map[*source]map[string]value
 	views    map[*source]*view
+	headers  map[*source]*view
 	sorted   map[sortedKey][]export
 	targets  map[*Export]value
 	modules  map[moduleKey]*view
@@ -49,6 +50,7 @@ func (m *memos) clear() {
 	clear(m.imported)
 	clear(m.packages)
 	clear(m.views)
+	clear(m.headers)
 	clear(m.sorted)
 	clear(m.targets)
 	clear(m.modules)
@@ -169,6 +171,8 @@ func (r *resolver) eval(src *source, in Scope, e Expr) value {
 			if v.kind() == KindFunction && slices.ContainsFunc(v.symbols, symbol.isExtension) {
 				v = r.forImplicitReceiver(src, in, v)
 			}
+		} else if name, ok := strings.CutPrefix(first, exportedMark+LinkerBridge+nameBreak); ok {
+			v = r.linked(src, name)
 		} else if v = r.nearestOf(src, r.exportedAs(src, first), wantsType(rest)); !v.found() {
 			v = foreign
 		}
@@ -228,7 +232,7 @@ func (r *resolver) take(v value, step string, wantType bool) value {
 
 // valueOf replaces a variable, an alias or a property by what it holds.
 func (r *resolver) valueOf(v value) value {
-	if v.alternatives != nil {
+	if v = v.amongRivals(); v.alternatives != nil {
 		return v.mapped(r.valueOf)
 	}
 	if len(v.symbols) == 0 {

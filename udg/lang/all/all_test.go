@@ -115,6 +115,15 @@ func TestCachedEqualsCold(t *testing.T) {
 	}
 }
 
+func TestAnImportOfAnEmptyFolderHasNoEdge(t *testing.T) {
+	g := cold(t, fstest.MapFS{"Main.qml": {Data: []byte("import \"parts\"\nItem {}\n")}, "parts": {Mode: fs.ModeDir}})
+	for _, e := range must(g.Edges(t.Context(), "Main.qml")) {
+		if e.Kind == udg.Imports {
+			t.Errorf("got %v", e)
+		}
+	}
+}
+
 func TestEdgesOutlastTheProcess(t *testing.T) {
 	fsys, cache := fstest.MapFS{}, t.TempDir()
 	write := func(name, text string) { fsys[name] = &fstest.MapFile{Data: []byte(text)} }

@@ -15,14 +15,18 @@ var bridges = []udg.Bridge{
 	syntax.Bridge(syntax.JNI, "JNI"),
 	syntax.Bridge(syntax.Python, pythonSigns...),
 	syntax.Bridge(syntax.Servers, "ServerContext"),
-	{Name: syntax.C},
+	{Name: udg.LinkerBridge},
 }
 
 // exportFunction offers a function with a body, outside any class, to the languages that may call it.
 func (w *walker) exportFunction(n syntax.Node, defined udg.Scope) {
 	d := w.Def(defined)
-	if d.In == 0 && (!w.isC || n.Child("storage_class_specifier").Text() != "static") { // a header's static ones are its includer's
-		w.Exports = append(w.Exports, udg.Export{Bridge: syntax.C, Name: d.Name, In: defined})
+	static := false
+	for part := range n.Children() {
+		static = static || part.Kind() == "storage_class_specifier" && part.Text() == "static"
+	}
+	if d.In == 0 && !static {
+		w.Exports = append(w.Exports, udg.Export{Bridge: udg.LinkerBridge, Name: d.Name, In: defined})
 	}
 	w.ExportNative(defined)
 }
@@ -34,7 +38,7 @@ func (w *walker) body(name udg.Expr) udg.Expr {
 	}) {
 		return name
 	}
-	return udg.Exported(syntax.C, string(name))
+	return udg.Exported(udg.LinkerBridge, string(name))
 }
 
 // scopeAt gives the innermost class, namespace or function around an offset.

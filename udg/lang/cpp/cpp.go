@@ -43,7 +43,7 @@ type parser struct {
 
 func (p parser) Language() udg.Language {
 	return udg.Language{
-		Name: "cpp", Version: "7", Suffixes: p.suffixes, Finder: newFinder, Bridges: bridges,
+		Name: "cpp", Version: "8", Suffixes: p.suffixes, Finder: newFinder, Bridges: bridges,
 		Rules: udg.Rules{
 			ImplicitSelf: true, Overloads: true, Includes: true, Uses: syntax.Go,
 			Elements: []string{

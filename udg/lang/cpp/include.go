@@ -114,14 +114,18 @@ func isInstalledName(header string) bool {
 	return strings.Contains(header, "/") && ('A' <= header[0] && header[0] <= 'Z' || strings.HasSuffix(header, "_p.h"))
 }
 
-// isSystemHeader knows the standard headers whose names projects also use.
+// systemHeaders are those of standard C, POSIX and the common systems, without ".h".
+// Projects use their names too, for code of their own or as a stand-in on one platform.
+var systemHeaders = strings.Fields(`assert complex ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg
+	stdatomic stdbool stddef stdint stdio stdlib string threads time uchar wchar wctype
+	aio arpa/inet dirent dlfcn fcntl fnmatch ftw glob grp iconv langinfo libgen net/if netdb netinet/in netinet/tcp poll pthread pwd
+	regex sched search semaphore spawn strings syslog termios unistd utime wordexp
+	sys/file sys/ioctl sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm sys/socket sys/stat sys/statvfs sys/time
+	sys/times sys/types sys/uio sys/un sys/utsname sys/wait
+	alloca endian err error features getopt io link malloc memory process windows`)
+
 func isSystemHeader(header string) bool {
-	switch strings.TrimSuffix(header, ".h") {
-	case "assert", "ctype", "endian", "errno", "error", "features", "float", "io", "limits", "link", "locale", "malloc", "math", "memory",
-		"poll", "process", "regex", "search", "signal", "stdint", "stdio", "stdlib", "string", "strings", "time", "unistd", "windows":
-		return true
-	}
-	return path.Ext(header) == ""
+	return path.Ext(header) == "" || slices.Contains(systemHeaders, strings.TrimSuffix(header, ".h"))
 }
 
 func isInIncludeFolder(p, header string) bool {

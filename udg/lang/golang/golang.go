@@ -32,7 +32,7 @@ type parser struct{}
 
 func (parser) Language() udg.Language {
 	return udg.Language{
-		Name: "go", Version: "5 " + runtime.Version(), Suffixes: syntax.Suffixes("go"),
+		Name: "go", Version: "6 " + runtime.Version(), Suffixes: syntax.Suffixes("go"),
 		Bridges: bridges, Builds: buildsByName, Finder: newFinder, Rules: udg.Rules{Folders: true},
 	}
 }

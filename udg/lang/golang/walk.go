@@ -14,6 +14,8 @@ type walker struct {
 	*syntax.Writer
 	file  *token.File
 	depth int // of functions
+	// inPreamble has the names of the C functions that the file itself defines.
+	inPreamble map[string]bool
 }
 
 func (w *walker) at(pos token.Pos) int { return w.file.Offset(pos) }
@@ -38,7 +40,7 @@ func (w *walker) walk(n ast.Node) udg.Expr {
 		if object := w.walk(n.X); object != cgo {
 			return object.Dot(n.Sel.Name)
 		}
-		return udg.Exported(syntax.C, n.Sel.Name)
+		return w.cFunction(n.Sel.Name)
 	case *ast.CallExpr:
 		return w.call(n)
 	case *ast.TypeAssertExpr:

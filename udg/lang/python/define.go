@@ -48,6 +48,9 @@ func (w walker) definition(whole, n syntax.Node) {
 	d.Type = w.annotation(n.Field("return_type"))
 	w.Unbind(d.Name)
 	scope := w.Add(whole, d)
+	if branch := whole.Parent(); isBranch(branch) && d.Name != "" {
+		w.branches[scope] = branch.Start()
+	}
 	defer w.Leave(w.Enter(scope))
 	if w.Bind(annotated, d.Type); d.Name != "" {
 		w.Def(scope).End = whole.CodeEnd()

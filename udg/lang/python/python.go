@@ -26,7 +26,7 @@ type parser struct{}
 
 func (parser) Language() udg.Language {
 	return udg.Language{
-		Name: "python", Version: "7", Suffixes: syntax.Suffixes("python"), Finder: newFinder,
+		Name: "python", Version: "8", Suffixes: syntax.Suffixes("python"), Finder: newFinder,
 		Bridges: []udg.Bridge{syntax.Bridge(syntax.Servers, "Servicer"), syntax.Routes("urlpatterns", "APIRouter")},
 		Rules: udg.Rules{
 			Reexports: true, Separator: ".", Uses: syntax.Python, NativeModules: true,
@@ -37,7 +37,9 @@ func (parser) Language() udg.Language {
 
 func (parser) Parse(ctx context.Context, src []byte) (*udg.Unit, error) {
 	return grammar.Unit(ctx, src, func(w *syntax.Writer, root syntax.Node) {
-		walker{w}.children(root)
+		branches := map[udg.Scope]int{}
+		walker{w, branches}.children(root)
 		markPackage(w.Imports)
+		markRivals(w.Defs, branches)
 	})
 }

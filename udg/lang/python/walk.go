@@ -7,7 +7,11 @@ import (
 	"github.com/faultline/faultline/udg/lang/internal/syntax"
 )
 
-type walker struct{ *syntax.Writer }
+type walker struct {
+	*syntax.Writer
+	// branches has, for each definition in a block that may be skipped, where that block starts.
+	branches map[udg.Scope]int
+}
 
 func (w walker) children(n syntax.Node) {
 	for child := range n.Children() {

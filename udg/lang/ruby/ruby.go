@@ -2,7 +2,7 @@
 //
 // A constant is sought in the enclosing modules and then at the top, in any file,
 // so autoloading needs no setup. Modules are classes, a class that is reopened is
-// one class, and what it includes or extends is a base. A value's class comes from
+// one class, and what it includes, prepends or extends is a base. A value's class comes from
 // what is assigned or returned.
 package ruby
 
@@ -26,7 +26,7 @@ var grammar = treesitter.NewGrammar(ruby.GetLanguage())
 func New() udg.Parser {
 	return table.New(table.Spec{
 		Language: udg.Language{
-			Name: "ruby", Version: "2", Suffixes: syntax.Suffixes("ruby"), Finder: func(tree *udg.Tree) udg.Finder { return finder{tree} },
+			Name: "ruby", Version: "3", Suffixes: syntax.Suffixes("ruby"), Finder: func(tree *udg.Tree) udg.Finder { return finder{tree} },
 			Bridges: []udg.Bridge{{Name: "ruby"}, syntax.Bridge(syntax.Servers, "::Service"), syntax.Routes("routes.draw")},
 			Rules: udg.Rules{
 				ImplicitSelf: true, ClassMethods: true, Uses: "ruby",
@@ -155,7 +155,9 @@ func call(w *table.Walker, n syntax.Node) udg.Expr {
 	name, receiver, arguments := cmp.Or(n.Field("method"), n), udg.Expr(""), n.FindAll("arguments/*|block")
 	target := udg.Expr(name.Text())
 	if r := n.Field("receiver"); r.Exists() {
-		receiver = w.Walk(r)
+		if receiver = w.Walk(r); patches(w, n, receiver) {
+			return udg.Unknown
+		}
 		target = receiver.Dot(name.Text())
 	} else if declares(w, name.Text(), n.FindAll("arguments/*")) {
 		return udg.Unknown
@@ -180,6 +182,7 @@ func call(w *table.Walker, n syntax.Node) udg.Expr {
 // declares reads a call that adds to the file or the class, such as require or include.
 func declares(w *table.Walker, method string, arguments []syntax.Node) (handled bool) {
 	inClass := w.Def(w.In).Kind == udg.KindClass
+	mixed := 0
 	for _, argument := range arguments {
 		switch name, isSymbol := symbol(argument), argument.Kind() == "simple_symbol"; {
 		case method == "require" && argument.Kind() == "string":
@@ -194,10 +197,10 @@ func declares(w *table.Walker, method string, arguments []syntax.Node) (handled 
 		case argument.Kind() == "self":
 			continue
 		case method == "include" || method == "prepend" || method == "extend":
-			// What is included comes first. The others must not hide the superclass's methods.
-			base, place := udg.Ref{Target: w.Walk(argument), At: argument.Start(), Detail: method}, len(w.Def(w.In).Bases)
-			if method == "include" {
-				place = 0
+			// The last call comes first. What is extended must not hide the superclass's methods.
+			base, place := mixin(w, method, argument), mixed
+			if mixed++; method == "extend" || w.IsLocal(inSingleton) {
+				base.Use, place = udg.UseCall, len(w.Def(w.In).Bases)
 			}
 			w.Def(w.In).Bases = slices.Insert(w.Def(w.In).Bases, place, base)
 		case isSymbol && method == "alias_method" && argument.Next().Exists():
@@ -212,6 +215,29 @@ func declares(w *table.Walker, method string, arguments []syntax.Node) (handled 
 		handled = true
 	}
 	return handled
+}
+
+// mixin is the base that an argument of include, prepend or extend gives.
+func mixin(w *table.Walker, method string, argument syntax.Node) udg.Ref {
+	base := udg.Ref{Target: w.Walk(argument), At: argument.Start(), Detail: method}
+	if method == "prepend" {
+		base.Use = udg.UsePrepend
+	}
+	return base
+}
+
+// patches reads "Shop::Order.prepend(Audit)" at the top of a file.
+func patches(w *table.Walker, n syntax.Node, class udg.Expr) (handled bool) {
+	isConstant := func(n syntax.Node) bool { return n.Kind() == "constant" || n.Kind() == "scope_resolution" }
+	if w.In != 0 || n.Field("method").Text() != "prepend" || !isConstant(n.Field("receiver")) || !isConstant(n.Find("arguments/0")) {
+		return false
+	}
+	d := udg.Def{Kind: udg.KindClass, Name: udg.Extension, Owner: class, Flags: udg.Hidden}
+	for _, argument := range n.FindAll("arguments/*") {
+		d.Bases = append(d.Bases, mixin(w, "prepend", argument))
+	}
+	w.ExportAs(strings.TrimPrefix(string(class), string(udg.Global)+"."), udg.Extension, w.Add(n, d))
+	return true
 }
 
 // resources adds the routes that Rails gives a controller.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/faultline/faultline/internal/lazyregexp"
@@ -13,6 +14,7 @@ type markup struct {
 	text         string
 	at           int
 	singleBraces bool
+	hasVerbatim  bool // The text is Vue's, and v-pre is somewhere in it.
 
 	// scripts and expressions are as long as text, and blank but for those.
 	scripts, expressions []byte
@@ -52,6 +54,7 @@ func (m *markup) word(stops string) string {
 const space = " \t\r\n"
 
 func (m *markup) read() {
+	m.hasVerbatim = !m.singleBraces && strings.Contains(m.text, "v-pre")
 	for m.word("<{"); m.at < len(m.text); m.word("<{") {
 		switch rest := m.text[m.at:]; {
 		case strings.HasPrefix(rest, "<!--"):
@@ -63,7 +66,7 @@ func (m *markup) read() {
 			m.close(m.word(space + ">"))
 		case rest[0] == '{' && m.singleBraces:
 			m.braces("")
-		case strings.HasPrefix(rest, "{{"):
+		case strings.HasPrefix(rest, "{{") && !m.isVerbatim():
 			from := m.at + len("{{")
 			m.expression("", from, m.skipPast("}}"))
 		default:
@@ -72,17 +75,26 @@ func (m *markup) read() {
 	}
 }
 
+// voidElements have no closing tag.
+var voidElements = strings.Fields("area base br col embed hr img input link meta source track wbr")
+
+// verbatimTag matches the attributes of a tag that has v-pre among them.
+var verbatimTag = lazyregexp.New(`^(?:[^"'<>]|"[^"]*"|'[^']*')*?\sv-pre[\s=/>]`)
+
 // element reads an opening tag, and all of a script or a style.
 func (m *markup) element() {
 	start := m.at
 	m.at++
 	name := m.word(space + "/>")
-	m.open(name)
+	if m.open(name); m.hasVerbatim && verbatimTag().MatchString(m.text[m.at:]) {
+		m.stack[len(m.stack)-1].verbatim = true
+	}
+	verbatim := m.isVerbatim()
 	for m.at < len(m.text) && m.text[m.at] != '>' {
 		m.attribute()
 	}
 	tag := m.text[start:m.at]
-	if strings.HasSuffix(tag, "/") || name == "script" || name == "style" {
+	if strings.HasSuffix(tag, "/") || name == "script" || name == "style" || slices.Contains(voidElements, name) {
 		m.close(name)
 	}
 	switch m.at = min(m.at+1, len(m.text)); {
@@ -93,6 +105,7 @@ func (m *markup) element() {
 			copy(m.scripts[to:], "\n")
 			m.hasJSX = m.hasJSX || strings.Contains(tag, "sx") || !m.singleBraces && !strings.Contains(tag, "lang")
 		}
+	case verbatim:
 	case syntax.Capitalised(name) || strings.Contains(name, ".") || strings.Contains(name, "-") && !m.singleBraces:
 		if strings.Contains(name, "-") {
 			name = syntax.PascalCase(name)
@@ -124,9 +137,11 @@ func (m *markup) attribute() {
 	case rest[0] == '"' || rest[0] == '\'':
 		m.at++
 		from := m.at
-		if to := m.skipPast(rest[:1]); isDirective(name) {
+		switch to := m.skipPast(rest[:1]); {
+		case m.isVerbatim():
+		case isDirective(name):
 			m.expression(name, from, to)
-		} else if strings.HasPrefix(name, "#") || strings.HasPrefix(name, "v-slot") || name == "slot-scope" {
+		case strings.HasPrefix(name, "#") || strings.HasPrefix(name, "v-slot") || name == "slot-scope":
 			m.declare(m.text[from:to])
 		}
 	default:

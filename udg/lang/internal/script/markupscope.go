@@ -17,13 +17,17 @@ type scopes struct {
 type scope struct {
 	tag       string
 	variables []string
+	// verbatim says that it is, or is inside, an element with v-pre, which Vue does not compile.
+	verbatim bool
 }
+
+func (s *scopes) isVerbatim() bool { return len(s.stack) > 0 && s.stack[len(s.stack)-1].verbatim }
 
 func (s *scopes) open(tag string) {
 	if s.opened == nil {
 		s.opened, s.declared = map[string]int{}, map[string]int{}
 	}
-	s.stack = append(s.stack, scope{tag: tag})
+	s.stack = append(s.stack, scope{tag: tag, verbatim: s.isVerbatim()})
 	s.opened[tag]++
 }
 

@@ -20,7 +20,7 @@ type Parser struct {
 // Language implements [udg.Parser].
 func (p Parser) Language() udg.Language {
 	return udg.Language{
-		Name: p.Name, Family: "javascript", Version: "9", Suffixes: p.Suffixes, Accepts: syntax.IsNotXML, Finder: newFinder,
+		Name: p.Name, Family: "javascript", Version: "10", Suffixes: p.Suffixes, Accepts: syntax.IsNotXML, Finder: newFinder,
 		Bridges: []udg.Bridge{syntax.Bridge(syntax.Servers, "addService"), syntax.Routes("@Controller")},
 		Rules: udg.Rules{
 			Reexports: true,

@@ -14,7 +14,6 @@ const (
 	QML     = "qml"     // the types and objects that C++ registers
 	JVM     = "jvm"     // Kotlin's top-level definitions, in their package
 	JNI     = "jni"     // the C functions behind native methods, as "a.b.Class.method"
-	C       = "c"       // the functions of C, for cgo
 	Go      = "go"      // the functions that Go exports to C
 	Python  = "python"  // extension modules and their members; a class's members, in its own name
 	Servers = "servers" // the classes that implement a gRPC service, under its name
