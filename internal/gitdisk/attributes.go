@@ -3,72 +3,28 @@ package gitdisk
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/faultline/faultline/internal/bom"
-	"github.com/faultline/faultline/internal/gitignore"
+	"github.com/faultline/faultline/internal/gitattr"
 	"github.com/faultline/faultline/internal/gitindex"
 	"github.com/faultline/faultline/internal/lazyregexp"
 )
 
-// An attributeRule is a line of a .gitattributes file: see gitattributes(5).
-type attributeRule struct {
-	folder   string // that of the file, with its last slash
-	pattern  gitignore.Pattern
-	settings []string
-}
-
-func parseAttributes(folder, text string, ignoreCase bool) (rules []attributeRule) {
-	for line := range strings.Lines(text) {
-		fields := strings.Fields(line)
-		if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
-			pattern, _ := strconv.Unquote(quoted)
-			fields = append([]string{pattern}, strings.Fields(line[len(quoted):])...)
-		}
-		if len(fields) > 1 && !strings.HasPrefix(fields[0], "#") {
-			rules = append(rules, attributeRule{folder, gitignore.Compile(fields[0], ignoreCase), fields[1:]})
-		}
-	}
-	return rules
-}
-
-// attributes has a path's value for each attribute: set, unset, some other text, or "" if nothing is said.
-type attributes map[string]string
-
-const set, unset = "+", "-"
+// attributes are those of one path.
+type attributes gitattr.Attributes
 
 func (r rules) attributesOf(path string) attributes {
-	a := attributes{}
-	for _, rule := range slices.Concat(r.attributes, r.overrides) {
-		if !rule.pattern.Match(path[len(rule.folder):], false) {
-			continue
-		}
-		for _, setting := range rule.settings {
-			switch name, value, hasValue := strings.Cut(setting, "="); {
-			case hasValue:
-				a[name] = value
-			case name == "binary":
-				a["text"] = unset
-			case name[0] == '-':
-				a[name[1:]] = unset
-			case name[0] == '!':
-				delete(a, name[1:])
-			default:
-				a[name] = set
-			}
-		}
-	}
-	return a
+	return attributes(gitattr.Of(path, slices.Concat(r.attributes, r.overrides)))
 }
 
 // unsupported names an attribute with which only git can tell what it would
 // store, such as a filter that runs a program. It gives "" if there is none.
 func (a attributes) unsupported() string {
-	if filter := a["filter"]; filter != "" && filter != unset {
+	if filter := a["filter"]; filter != "" && filter != gitattr.Unset {
 		return "filter=" + filter
 	}
-	if encoding := a["working-tree-encoding"]; encoding != "" && encoding != unset && !a.isUTF16() {
+	if encoding := a["working-tree-encoding"]; encoding != "" && encoding != gitattr.Unset && !a.isUTF16() {
 		return "working-tree-encoding=" + encoding
 	}
 	return ""
@@ -85,7 +41,7 @@ func (s *scan) clean(content []byte, a attributes, tracked *gitindex.Entry) []by
 	if a.isUTF16() {
 		content = bom.Bytes(content)
 	}
-	if a["ident"] == set {
+	if a["ident"] == gitattr.Set {
 		content = expandedID().ReplaceAllLiteral(content, []byte("$Id$"))
 	}
 	crlf := []byte("\r\n")
@@ -94,7 +50,7 @@ func (s *scan) clean(content []byte, a attributes, tracked *gitindex.Entry) []by
 	}
 	autocrlf, _ := s.Config.Get("core.autocrlf")
 	switch text := a["text"]; {
-	case text == set, text == "" && (a["eol"] == "lf" || a["eol"] == "crlf"):
+	case text == gitattr.Set, text == "" && (a["eol"] == "lf" || a["eol"] == "crlf"):
 	case text == "auto", text == "" && (autocrlf == "input" || s.Config.Bool("core.autocrlf", false)):
 		// Left to guess, git spares a binary file, and one that it already stores with CRLF.
 		if bytes.IndexByte(content, 0) >= 0 || bytes.Count(content, crlf) != bytes.Count(content, crlf[:1]) {

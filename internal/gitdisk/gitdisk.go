@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/faultline/faultline/internal/bom"
+	"github.com/faultline/faultline/internal/gitattr"
 	"github.com/faultline/faultline/internal/gitconfig"
 	"github.com/faultline/faultline/internal/gitignore"
 	"github.com/faultline/faultline/internal/gitindex"
@@ -82,9 +83,9 @@ type scan struct {
 // rules are the ignore rules and attributes that hold in one folder, the weakest first.
 type rules struct {
 	ignores    []ignoreFile
-	attributes []attributeRule
+	attributes []gitattr.Rule
 	// overrides are the attributes of .git/info/attributes, which are the strongest.
-	overrides []attributeRule
+	overrides []gitattr.Rule
 	ignored   bool // the folder itself is
 }
 
@@ -118,7 +119,7 @@ func (s *scan) with(r rules, folder string, read func(string) ([]byte, error), i
 	}
 	ignoreCase := s.Config.Bool("core.ignorecase", false)
 	r.ignores = append(slices.Clip(r.ignores), ignoreFile{folder, gitignore.Parse(string(bom.Bytes(ignores)), ignoreCase)})
-	r.attributes = append(slices.Clip(r.attributes), parseAttributes(folder, string(bom.Bytes(attributes)), ignoreCase)...)
+	r.attributes = append(slices.Clip(r.attributes), gitattr.Parse(folder, string(bom.Bytes(attributes)), ignoreCase)...)
 	return r, cmp.Or(ignoreErr, attributesErr)
 }
 
