@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/faultline/faultline/internal/language"
+	"github.com/faultline/faultline/internal/lazyregexp"
 )
 
 // A Role is a set of things that a file's path says about it.
@@ -22,6 +23,7 @@ const (
 	Vendored
 	Tooling
 	Translation
+	Generated // Made by a tool from other files.
 )
 
 func roleTable(lists map[Role]string) map[string]Role {
@@ -37,7 +39,7 @@ func roleTable(lists map[Role]string) map[string]Role {
 var folderRoles = roleTable(map[Role]string{
 	Test:        "test tests __tests__ __mocks__ spec autotests autotest unittests unittest testsuite testdata fixtures e2e appiumtests",
 	Document:    "doc docs documentation man",
-	Example:     "example examples sample samples demo demos tutorial tutorials snippets bench benches benchmark benchmarks",
+	Example:     "example examples sample samples demo demos tutorial tutorials snippets playground playgrounds showcase cookbook bench benches benchmark benchmarks",
 	Vendored:    "vendor vendored _vendor third_party thirdparty third-party 3rdparty 3rd_party external extern externals deps dependencies node_modules dist",
 	Tooling:     "tools scripts build buildscripts ci .github contrib fuzz",
 	Translation: "translations po",
@@ -71,17 +73,44 @@ func Of(name string) Role {
 		if _, ok := cutAnySuffix(written, "-tests", "_tests", "Test", "Tests"); ok {
 			found = Test
 		}
+		found |= rolesOfName(written)
 		if r |= found; folder == "java" && r&Test == 0 {
 			break // The rest is a package's name.
 		}
 	}
 	stem := strings.TrimSuffix(path.Base(name), ext)
+	if r&Source != 0 {
+		r |= rolesOfName(stem)
+	}
+	if _, ok := cutAnySuffix(stem, ".min", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".generated", "_generated", ".g", ".Designer"); ok {
+		r |= Generated
+	}
 	// Outside a test folder, TestRunner.java and TaskSpec.kt are more often the product's.
 	if _, isVague := cutAnySuffix(stem, "Spec", "TestCase"); Tested(stem) != stem && !isVague && !strings.HasPrefix(stem, "Test") || stem == "tests" || stem == "conftest" {
 		r |= Test
 	}
 	return r
 }
+
+// rolesOfName gives what the first or last word of a folder's name, or of a stem, tells.
+// A release's number, as in zlib-1.3.1, marks a copy of another project.
+func rolesOfName(name string) (r Role) {
+	first, _, _ := strings.Cut(strings.ReplaceAll(name, "-", "_"), "_")
+	last := name[strings.LastIndexAny(name, "-_.")+1:]
+	_, inCamelCase := cutAnySuffix(name, "Example", "Examples", "Demo")
+	if inCamelCase || last != name && (exampleWords[first] || exampleWords[last]) || strings.HasSuffix(name, ".stories") {
+		r |= Example
+	}
+	if strings.Count(name, ".") >= 2 && withRelease().MatchString(name) {
+		r |= Vendored
+	}
+	return r
+}
+
+var (
+	exampleWords = map[string]bool{"example": true, "examples": true, "demo": true, "demos": true}
+	withRelease  = lazyregexp.New(`^[A-Za-z][\w.+-]*-v?\d+\.\d+\.\d+`)
+)
 
 // Stem gives a file's name without its folder and suffix.
 func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
