@@ -26,6 +26,8 @@ type Case struct {
 	ID string
 	// Group is what cross-validation keeps together, such as a repository.
 	Group string
+	// Language, if set, is what [Data.Balance] balances beside the groups.
+	Language string
 	// Weight is how much the case counts; zero means 1.
 	Weight float64
 	// Rows holds each candidate's values, and Right whether it is an answer.
@@ -57,11 +59,18 @@ func (d Data) Without(drop func(signal string) bool) Data {
 }
 
 // Balance weights the cases so that a group of n of them counts as n^power: 1
-// treats all cases alike, and 0 all groups.
+// treats all cases alike, and 0 all groups. Then it does the same for languages:
+// one whose cases weigh w in all counts as w^power.
 func (d Data) Balance(power float64) {
-	sizes := d.groupSizes()
+	sizes, languages := d.groupSizes(), map[string]float64{}
 	for i, c := range d.Cases {
 		d.Cases[i].Weight = math.Pow(float64(sizes[c.Group]), power-1)
+		languages[c.Language] += d.Cases[i].Weight
+	}
+	if len(languages) > 1 {
+		for i, c := range d.Cases {
+			d.Cases[i].Weight *= math.Pow(languages[c.Language], power-1)
+		}
 	}
 }
 

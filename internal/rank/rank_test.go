@@ -180,3 +180,13 @@ func BenchmarkFit(b *testing.B) {
 		})
 	}
 }
+
+func TestBalanceEvensOutGroupsAndThenLanguages(t *testing.T) {
+	d := Data{Cases: []Case{{Group: "a", Language: "c"}, {Group: "a", Language: "c"}, {Group: "b", Language: "c"}, {Group: "c", Language: "go"}}}
+	d.Balance(0)
+	for i, want := range []float64{0.25, 0.25, 0.5, 1} {
+		if got := d.Cases[i].Weight; got != want {
+			t.Errorf("case %d weighs %v, want %v", i, got, want)
+		}
+	}
+}
