@@ -42,6 +42,7 @@ func LinkIssues(ctx context.Context, repo *gitrepo.Repo, rev gitrepo.Hash, issue
 	}
 	l.fixes = ties.Fixes()
 	links, err := l.finish(ctx)
+	links.Warnings = append(links.Warnings, issuelink.Warnings(repo, issues)...)
 	if err == nil && len(issues) > 0 && !slices.ContainsFunc(links.Issues, func(i sic.Issue) bool { return len(i.Files) > 0 }) {
 		links.Warnings = append(links.Warnings, fmt.Sprintf("none of the %d issues, such as %q, could be tied to a file through the messages of %d commits",
 			len(issues), issues[0].ID, len(l.commits)))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/faultline/faultline/internal/issuelink"
 	"github.com/faultline/faultline/locate"
 	"github.com/faultline/faultline/sic"
 	"github.com/faultline/faultline/sic/tracker"
@@ -101,7 +100,6 @@ func (f *issueFlags) open(cmd *cobra.Command, repo *gitrepo.Repo, rev gitrepo.Ha
 		if links, err = locate.LinkIssues(cmd.Context(), repo, rev, export.Issues); err != nil {
 			return nil, err
 		}
-		f.warn(cmd, issuelink.Warnings(repo, export.Issues)...)
 	}
 	f.warn(cmd, links.Warnings...)
 	source, err := filepath.Abs(f.files[0])

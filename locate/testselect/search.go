@@ -3,7 +3,6 @@ package testselect
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -68,14 +67,9 @@ type candidate struct {
 }
 
 func newSearch(ctx context.Context, snapshot *locate.Snapshot) *search {
-	const mostWarnings = 5
-	warnings := snapshot.Warnings()
-	if shown := mostWarnings - 1; len(warnings) > mostWarnings {
-		warnings = append(warnings[:shown], fmt.Sprintf("%d more files were skipped or not parsed", len(warnings)-shown))
-	}
 	return &search{
 		Corpus: *access.Corpus(snapshot), ctx: ctx, snapshot: snapshot, graph: snapshot.Graph(),
-		edited: map[int]bool{}, otherSuffixes: map[string]bool{}, warnings: warnings,
+		edited: map[int]bool{}, otherSuffixes: map[string]bool{}, warnings: access.BriefWarnings(snapshot),
 	}
 }
 
