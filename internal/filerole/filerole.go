@@ -39,7 +39,7 @@ func roleTable(lists map[Role]string) map[string]Role {
 var folderRoles = roleTable(map[Role]string{
 	Test:        "test tests __tests__ __mocks__ spec autotests autotest unittests unittest testsuite testdata fixtures e2e appiumtests",
 	Document:    "doc docs documentation man",
-	Example:     "example examples sample samples demo demos tutorial tutorials snippets playground playgrounds showcase cookbook bench benches benchmark benchmarks",
+	Example:     "example examples sample samples demo demos tutorial tutorials snippets bench benches benchmark benchmarks",
 	Vendored:    "vendor vendored _vendor third_party thirdparty third-party 3rdparty 3rd_party external extern externals deps dependencies node_modules dist",
 	Tooling:     "tools scripts build buildscripts ci .github contrib fuzz",
 	Translation: "translations po",
@@ -73,16 +73,25 @@ func Of(name string) Role {
 		if _, ok := cutAnySuffix(written, "-tests", "_tests", "Test", "Tests"); ok {
 			found = Test
 		}
-		found |= rolesOfName(written)
+		if isExampleFolder(folder) {
+			found |= Example
+		}
+		if namesRelease(folder) {
+			found |= Vendored
+		}
 		if r |= found; folder == "java" && r&Test == 0 {
 			break // The rest is a package's name.
 		}
 	}
 	stem := strings.TrimSuffix(path.Base(name), ext)
-	if r&Source != 0 {
-		r |= rolesOfName(stem)
+	if r&Source != 0 && namesRelease(stem) {
+		r |= Vendored
 	}
-	if _, ok := cutAnySuffix(stem, ".min", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".generated", "_generated", ".g", ".Designer"); ok {
+	// In a file's name, "example" is too often a word of the product's own.
+	if _, ok := cutAnySuffix(stem, ".stories", "Demo", "_demo", "-demo"); ok {
+		r |= Example
+	}
+	if _, ok := cutAnySuffix(stem, ".min", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".generated", ".g", ".Designer"); ok {
 		r |= Generated
 	}
 	// Outside a test folder, TestRunner.java and TaskSpec.kt are more often the product's.
@@ -92,25 +101,18 @@ func Of(name string) Role {
 	return r
 }
 
-// rolesOfName gives what the first or last word of a folder's name, or of a stem, tells.
-// A release's number, as in zlib-1.3.1, marks a copy of another project.
-func rolesOfName(name string) (r Role) {
-	first, _, _ := strings.Cut(strings.ReplaceAll(name, "-", "_"), "_")
-	last := name[strings.LastIndexAny(name, "-_.")+1:]
-	_, inCamelCase := cutAnySuffix(name, "Example", "Examples", "Demo")
-	if inCamelCase || last != name && (exampleWords[first] || exampleWords[last]) || strings.HasSuffix(name, ".stories") {
-		r |= Example
-	}
-	if strings.Count(name, ".") >= 2 && withRelease().MatchString(name) {
-		r |= Vendored
-	}
-	return r
+// isExampleFolder tells whether a name in lower case is such as shop-examples or demo_app.
+func isExampleFolder(name string) bool {
+	_, ends := cutAnySuffix(name, "-example", "-examples", "_examples", "-demo", "-demos", "_demo", "_demos")
+	return ends || strings.HasPrefix(name, "demo-") || strings.HasPrefix(name, "demo_")
 }
 
-var (
-	exampleWords = map[string]bool{"example": true, "examples": true, "demo": true, "demos": true}
-	withRelease  = lazyregexp.New(`^[A-Za-z][\w.+-]*-v?\d+\.\d+\.\d+`)
-)
+// namesRelease tells whether a name is such as zlib-1.3.1, which marks a copy of another project.
+func namesRelease(name string) bool {
+	return strings.Count(name, ".") >= 2 && withRelease().MatchString(name)
+}
+
+var withRelease = lazyregexp.New(`^[A-Za-z][\w.+-]*-v?\d+\.\d+\.\d+`)
 
 // Stem gives a file's name without its folder and suffix.
 func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
