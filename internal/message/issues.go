@@ -150,8 +150,9 @@ func BlamedIssues(message string) (ids []string) {
 }
 
 // OwnIssues gives the IDs by which a later message may blame this one's commit:
-// its pull request, and keys such as ABC-123 in its subject.
-func OwnIssues(message string) (ids []string) {
+// its pull request, its number in Gerrit or Subversion, and keys such as ABC-123 in its subject.
+func OwnIssues(message string) []string {
+	ids := landingNumbers(message)
 	for _, cited := range Issues(message) {
 		if cited.Role == OwnPullRequest || cited.Role == Fixed && strings.Contains(cited.ID, "-") {
 			ids = append(ids, cited.ID)

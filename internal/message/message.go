@@ -30,6 +30,7 @@ func Words(text string) []string {
 
 var (
 	fixWords      = strings.Fields("fix fixes fixed fixing bug bugs bugfix hotfix regression crash crashes")
+	bugWords      = strings.Fields("bug broke broken crash crashes npe fails failing accidentally inadvertently mistakenly incorrectly unintentionally forgot")
 	cosmeticWords = strings.Fields(`typo typos spelling grammar whitespace indentation formatting checkstyle lint
 		doc docs documentation javadoc docstring comment comments readme changelog`)
 
@@ -58,10 +59,11 @@ func IsFix(message string) bool {
 	return false
 }
 
-// SpeaksOfBug reports whether a message is that of a fix, or says anywhere that something broke or regressed.
+// SpeaksOfBug reports whether a message is that of a fix, or tells anywhere of a bug, a failure or a regression.
 func SpeaksOfBug(message string) bool {
-	lower := strings.ToLower(message)
-	return strings.Contains(lower, "regress") || strings.Contains(lower, "broke") || IsFix(message)
+	return IsFix(message) || slices.ContainsFunc(Words(message), func(word string) bool {
+		return strings.HasPrefix(word, "regress") || slices.Contains(bugWords, word)
+	})
 }
 
 // IsRevert reports whether a message starts with the word "revert", as those that git revert writes do.

@@ -15,7 +15,8 @@ const mostCulprits = 5
 
 // HistoryCases makes cases of the n newest fixes that lead to rev and whose
 // messages name their culprit: by its hash, as in "Fixes: 1a2b3c4", or by its pull
-// request or issue, as in "a regression from #12" or "broken by ABC-123".
+// request or issue, as in "a regression from #12" or "broken by ABC-123". Weaker words count too,
+// as in "follow-up to #12" or "r1234 removed the check".
 // Merges and reverts are left out. name is the cases' Repo.
 func HistoryCases(ctx context.Context, repo *gitrepo.Repo, name, rev string, n int) ([]Case, error) {
 	tip, err := repo.ResolveContext(ctx, rev)
@@ -72,15 +73,21 @@ func (h *history) noteFix(ctx context.Context, commit *gitrepo.Commit) error {
 			continue
 		}
 		// What does not resolve is most often a word or a number, and no hash.
-		if culprit, err := h.repo.Resolve(cited.Hash); err == nil {
-			if err := h.label(ctx, f, culprit); err != nil {
-				return err
-			}
+		hash, err := h.repo.Resolve(cited.Hash)
+		if err != nil {
+			continue
+		}
+		culprit, err := h.repo.Commit(hash)
+		if err == nil {
+			err = h.blame(ctx, f, culprit)
+		}
+		if err != nil && !gitrepo.Incomplete(err) {
+			return err
 		}
 	}
 	var blamed []string
 	if f.culprits == nil { // A hash is more exact.
-		blamed = message.BlamedIssues(commit.Message)
+		blamed = message.SuspectedChanges(commit.Message)
 	}
 	for _, id := range blamed {
 		h.blamedBy[id] = append(h.blamedBy[id], f)
@@ -91,32 +98,35 @@ func (h *history) noteFix(ctx context.Context, commit *gitrepo.Commit) error {
 	return nil
 }
 
-// noteCulprit labels the fixes that blame a commit's pull request or issue. A merge stands for the commits that it brings.
+// noteCulprit labels the fixes that blame a commit's pull request or issue.
 func (h *history) noteCulprit(ctx context.Context, commit *gitrepo.Commit) error {
 	// Most messages have none of the IDs, which is quicker to see than what they cite.
 	words := strings.FieldsFunc(strings.ToUpper(commit.Message), func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if !slices.ContainsFunc(words, func(word string) bool { return h.blamedBy[word] != nil }) {
+	if !slices.ContainsFunc(words, func(word string) bool { return h.blamedBy[word] != nil || h.blamedBy["R"+word] != nil }) {
 		return nil
-	}
-	culprits := []gitrepo.Hash{commit.Hash}
-	if len(commit.Parents) > 1 {
-		culprits = nil
-		for brought, err := range h.repo.Ancestors(ctx, commit.Parents[1], commit.Parents[0]) {
-			if err != nil {
-				return err
-			}
-			if brought.Parents == 1 && len(culprits) <= mostCulprits {
-				culprits = append(culprits, brought.Hash)
-			}
-		}
 	}
 	for _, id := range message.OwnIssues(commit.Message) {
 		for _, f := range h.blamedBy[id] {
-			for _, culprit := range culprits {
-				if err := h.label(ctx, f, culprit); err != nil {
-					return err
-				}
+			if err := h.blame(ctx, f, commit); err != nil {
+				return err
 			}
+		}
+	}
+	return nil
+}
+
+// blame labels a fix with a commit. A merge stands for the commits that it brings.
+func (h *history) blame(ctx context.Context, f *namingFix, commit *gitrepo.Commit) error {
+	if len(commit.Parents) < 2 {
+		return h.label(ctx, f, commit.Hash)
+	}
+	seen := 0
+	for brought, err := range h.repo.Ancestors(ctx, commit.Parents[1], commit.Parents[0]) {
+		if err == nil && brought.Parents == 1 {
+			seen, err = seen+1, h.label(ctx, f, brought.Hash)
+		}
+		if err != nil || seen > mostCulprits {
+			return err
 		}
 	}
 	return nil

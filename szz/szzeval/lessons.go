@@ -12,7 +12,7 @@ import (
 )
 
 // Lessons measures the labelled cases, blind, for [szz.Fit]. Each repository is
-// a group. Of opts it reads Repos, Clone, CacheDir, Search and Progress. The warnings name
+// a group, and a fix that is listed again counts once, with all its labels. Of opts it reads Repos, Clone, CacheDir, Search and Progress. The warnings name
 // the cases that could not be measured.
 func Lessons(ctx context.Context, cases []Case, opts Options) (lessons []*szz.Lesson, warnings []string, err error) {
 	list, err := trials(cases)
@@ -20,7 +20,7 @@ func Lessons(ctx context.Context, cases []Case, opts Options) (lessons []*szz.Le
 		return nil, nil, err
 	}
 	opts.Search.Blind = true
-	rows, err := newJob(list, opts, func(ctx context.Context, repo *gitrepo.Repo, c Case) (*szz.Lesson, error) {
+	rows, err := newJob(withoutRepeats(list), opts, func(ctx context.Context, repo *gitrepo.Repo, c Case) (*szz.Lesson, error) {
 		if len(c.Inducing) == 0 {
 			return nil, errUnlabelled
 		}
@@ -39,6 +39,20 @@ func Lessons(ctx context.Context, cases []Case, opts Options) (lessons []*szz.Le
 	}
 	lessons, warnings = runner.Results(rows)
 	return lessons, warnings, nil
+}
+
+// withoutRepeats gives the labels of a fix's later trials to its first.
+func withoutRepeats(list []trial) (distinct []trial) {
+	places := map[[2]string]int{}
+	for _, t := range list {
+		key := [2]string{t.Repo, t.Fix}
+		if first, ok := places[key]; ok {
+			distinct[first].Inducing = slices.Concat(distinct[first].Inducing, t.Inducing)
+		} else {
+			places[key], distinct = len(distinct), append(distinct, t)
+		}
+	}
+	return distinct
 }
 
 // CrossValidateByTime tells whether weights fitted to a project's past beat the
