@@ -39,7 +39,7 @@ func (t *Task) Lesson(ctx context.Context, culprits []string) (*Lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	measured := rank.Case{ID: t.Fix.Hash.String(), Rows: c.Rows}
+	measured := rank.Case{ID: t.Fix.Hash.String(), Language: c.Language, Rows: c.Rows}
 	for _, s := range c.Candidates {
 		measured.Right = append(measured.Right, slices.ContainsFunc(culprits, func(short string) bool {
 			return short != "" && strings.HasPrefix(s.Hash.String(), strings.ToLower(short))
@@ -48,11 +48,27 @@ func (t *Task) Lesson(ctx context.Context, culprits []string) (*Lesson, error) {
 	return &Lesson{measured: measured}, nil
 }
 
+// mainLanguages gives each group the language of most of its fixes, and of equals the first by name.
+func mainLanguages(lessons []*Lesson) map[string]string {
+	languages, fixes := map[string]string{}, map[[2]string]int{}
+	for _, l := range lessons {
+		if language := l.measured.Language; language != "" {
+			fixes[[2]string{l.Group, language}]++
+			lead := fixes[[2]string{l.Group, language}] - fixes[[2]string{l.Group, languages[l.Group]}]
+			if lead > 0 || lead == 0 && language < languages[l.Group] {
+				languages[l.Group] = language
+			}
+		}
+	}
+	return languages
+}
+
 func fitting(lessons []*Lesson) (rank.Data, rank.Options, error) {
 	data, answered := rank.Data{Signals: evidence.Names()}, 0
+	languages := mainLanguages(lessons)
 	for _, l := range lessons {
 		c := l.measured
-		c.Group = l.Group
+		c.Group, c.Language = l.Group, languages[l.Group]
 		if data.Cases = append(data.Cases, c); slices.Contains(c.Right, true) {
 			answered++
 		}
@@ -60,7 +76,7 @@ func fitting(lessons []*Lesson) (rank.Data, rank.Options, error) {
 	data.Balance(0.75)
 	opts := rank.Options{None: true, L2: max(0.01, 10/float64(answered))}
 	if answered >= lessonsForTrees {
-		opts.Trees = 500
+		opts.Trees = 1000
 	}
 	if answered < fewestLessons {
 		return data, opts, fmt.Errorf("%w: %d have a culprit among their candidates, and %d must", ErrFewLessons, answered, fewestLessons)
@@ -68,8 +84,8 @@ func fitting(lessons []*Lesson) (rank.Data, rank.Options, error) {
 	return data, opts, nil
 }
 
-// Fit fits weights for [Ranker]. A group of n lessons counts as n^0.75, so that
-// one large repository does not decide. It starts from no earlier weights, and the
+// Fit fits weights for [Ranker]. A group of n lessons counts as n^0.75, and likewise
+// the groups of one language, so that no large repository or common language decides. It starts from no earlier weights, and the
 // same lessons give the same weights, in whatever order they come.
 func Fit(ctx context.Context, lessons []*Lesson) (*Weights, error) {
 	lessons = slices.SortedStableFunc(slices.Values(lessons), func(a, b *Lesson) int {
@@ -89,7 +105,7 @@ func Fit(ctx context.Context, lessons []*Lesson) (*Weights, error) {
 // CrossValidate gives for each lesson the place, from 1, of its first culprit
 // under weights that were fitted without its fold of groups, or 0 if no culprit
 // is a candidate. The signals of the families in without are left out: they
-// are lines, names, restored, time, commit, people, message and fix.
+// are lines, names, restored, time, commit, files, people, message and fix.
 func CrossValidate(ctx context.Context, lessons []*Lesson, folds int, without ...string) ([]int, error) {
 	data, opts, err := fitting(lessons)
 	if err != nil {

@@ -41,7 +41,7 @@ func (s *script) writtenBy(name string) {
 
 // goldenHistories each end with a fix. Together they give every signal a value.
 var goldenHistories = map[string]func(*script){
-	"cart-in-c": cartInC, "queue-in-python": queueInPython, "merge-in-go": mergeInGo,
+	"cart-in-c": cartInC, "queue-in-python": queueInPython, "merge-in-go": mergeInGo, "caller-in-java": callerInJava,
 }
 
 // cartInC has a fix of several hunks, with a header, a test, and commits to other files that use the same names.
@@ -135,4 +135,21 @@ func mergeInGo(s *script) {
 	s.Commit("Name the module", s.add("go.mod", "module sum\n"))
 	s.Merge("side", s.replace(test, "3)\n", "3)\n\tverifyNegative(t, Sum(-1, -2), 3)\n"))
 	s.Commit("Expect a negative sum", s.replace(test, "-2), 3)", "-2), -3)"))
+}
+
+// callerInJava has a fix of a line that a commit rewrote, and a commit to the class that the line calls.
+func callerInJava(s *script) {
+	const checkout, prices, test = "shop/Checkout.java", "shop/PriceList.java", "test/CheckoutTest.java"
+	s.Step = 20 * 24 * time.Hour
+	s.Commit("Describe the shop", s.add("README.md", "A shop.\n"))
+	s.Commit("Add a checkout",
+		s.add(checkout, "class Checkout {\n  int charge(Item item) {\n    return card.debit(PriceList.priceOf(item));\n  }\n}\n"),
+		s.add(prices, "class PriceList {\n  int priceOf(Item item) {\n    return lookUp(item.code);\n  }\n}\n"),
+		s.add(test, "class CheckoutTest {\n}\n"))
+	s.Commit("Charge for handling", s.replace(checkout, "priceOf(item)", "priceOf(item) + handlingSurcharge"))
+	s.Commit("Pay through the gateway", s.replace(checkout, "return card.debit(PriceList.priceOf(item) + handlingSurcharge)",
+		"gateway.submitPayment(session, customer, handlingSurcharge + PriceList.priceOf(item))"))
+	s.Commit("List gross prices", s.replace(prices, "lookUp(item.code)", "lookUp(item.code) + handlingSurcharge"))
+	s.Commit("Fix the double surcharge on a listed price", s.replace(checkout, "handlingSurcharge + ", ""),
+		s.replace(test, "}\n", "  void testGrossPrice() { assertEquals(3, charge(apple)); }\n}\n"))
 }

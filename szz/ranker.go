@@ -50,7 +50,7 @@ func (r Ranker) Find(ctx context.Context, task *Task) (*Result, error) {
 		if slices.ContainsFunc(task.Diffs, func(d gitrepo.FileDiff) bool { return d.Unread != nil }) {
 			why = "the fix's lines cannot be read"
 		}
-		task.Warn(why + ", so the candidates are commits that changed its files or speak of the same things")
+		task.Warn(why + ", so the candidates are commits that changed its files or related ones, or speak of the same things")
 	}
 	if !task.Blind {
 		candidates, err = task.promoteNamed(ctx, candidates)

@@ -88,7 +88,7 @@ the culprit. Use the result with "szz --weights".`,
 	c.cases.register(cmd)
 	f := cmd.Flags()
 	f.IntVar(&c.most, "most", 0, "take at most this many fixes of each repository")
-	f.StringSliceVar(&c.ablate, "ablate", nil, "with --folds of repositories, also report it without each of these `families` of signals: lines, names, restored, time, commit, people, message, fix")
+	f.StringSliceVar(&c.ablate, "ablate", nil, "with --folds of repositories, also report it without each of these `families` of signals: lines, names, restored, time, commit, files, people, message, fix")
 	return cmd
 }
 

@@ -29,6 +29,11 @@ type Candidate struct {
 	writtenTokens     []*tracedToken
 	lastChangedTokens []*tracedToken
 
+	// rewrote is the weight at the fix, or of its forerunners, that it wrote and took from a line which it removed.
+	rewrote float32
+	// originated is the weight of such tokens that it took from none, and inserted the part of that in hunks which removed nothing.
+	originated, inserted float32
+
 	// removedNearFix is, from 0 to 1, how near to a hunk of the fix it removed code.
 	removedNearFix float32
 	// addedAroundFix counts the new tokens of its hunks near the fix or in the fixed functions.
@@ -46,6 +51,8 @@ type Candidate struct {
 
 	inFixFiles   matches
 	inOtherFiles matches
+	// matchedBlobs has the new contents of the files behind inOtherFiles.
+	matchedBlobs []gitrepo.Hash
 	// fixFiles has the fix's files that it changed.
 	fixFiles map[*fixFile]bool
 	// createdFile means that it created one of those that has weight.
@@ -57,6 +64,7 @@ type Candidate struct {
 	// recentScore is how like the fix its message is, if it is a recent commit.
 	recentScore float64
 	standing
+	footprint
 }
 
 // candidate gives the candidate for a commit, and adds it if it is new.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/faultline/faultline/internal/message"
@@ -69,6 +70,10 @@ type overview struct {
 	fixBigrams            termSet
 	// codeTerms has the parts of the names that the fix adds, removes or lies in.
 	codeTerms termSet
+	// testTerms has the words that the fix adds to tests, and nearbyTerms those in and around its heaviest hunks.
+	testTerms, nearbyTerms termSet
+	// pathWords counts the words of the candidates' paths.
+	pathWords frequencies
 	// wordWeights has the weights of the words of the fix's message, for each way in which a candidate can have them.
 	wordWeights [wordUseCount][maxWords]float64
 }
@@ -106,12 +111,9 @@ func (s *search) compareCandidates() error {
 		for _, t := range c.tokensAtFix() {
 			c.hunkShares[t.hunk] = min(c.hunkShares[t.hunk]+float64(t.weights.atFix())/t.hunk.weight/4, 1)
 		}
-		for _, m := range []*matches{&c.inFixFiles, &c.inOtherFiles} {
-			for n, change := range m.names {
-				n.users += int(rank.Indicator(change&moreUses != 0))
-			}
-		}
 	}
+	s.countSharers()
+	s.comparePaths(lists, fixFiles)
 	s.compareAges()
 	s.compareMessages()
 	s.weighWords()
@@ -167,6 +169,7 @@ func (s *search) compareMessages() {
 		s.bigrams.add(c.subjectBigrams)
 	}
 	s.fixTerms, s.fixBigrams, s.codeTerms = termsOf(s.message), bigramsOf(s.message), s.query.nameTerms(nil, addedByFix, removedByFix, fixedFunction)
+	s.testTerms, s.nearbyTerms = termsOf(s.addedTests()), termsOf(s.nearbyCode())
 	fixSubject := termsOf(s.subject)
 	for _, c := range s.candidates {
 		c.messageSimilarity = cosine(s.fixTerms, c.messageTerms, s.messageWords.idf)
@@ -204,10 +207,13 @@ func (s *search) weighWords() {
 			users.add(c.words(use), 1)
 		}
 		for word, n := range users {
-			s.wordWeights[use][word] = rank.Indicator(n > 0) * idf(n, len(s.candidates)) / (1 + float64(word)/8)
+			s.wordWeights[use][word] = rank.Indicator(n > 0) * idf(n, len(s.candidates)) * earliness(word)
 		}
 	}
 }
+
+// earliness falls from 1 with a word's place in the fix's message.
+func earliness(word int) float64 { return 1 / (1 + float64(word)/8) }
 
 // A termSet is the distinct stemmed words of a text, sorted.
 type termSet []textindex.Term
@@ -274,4 +280,20 @@ func (f *frequencies) add(text termSet) {
 func (f *frequencies) idf(term textindex.Term) float64 { return idf(f.with[term], f.texts) }
 
 // idf is the inverse document frequency of what n out of all commits have, smoothed for small numbers.
-func idf(n, all int) float64 { return math.Log(float64(all+10) / float64(n+1)) }
+func idf(n, all int) float64 { return logOf(all+10) - logOf(n+1) }
+
+// smallLogs spares idf, which is asked for every word of every message, most of its work.
+var smallLogs = sync.OnceValue(func() (logs *[512]float64) {
+	logs = new([512]float64)
+	for n := range logs {
+		logs[n] = math.Log(float64(n))
+	}
+	return logs
+})
+
+func logOf(n int) float64 {
+	if logs := smallLogs(); n < len(logs) {
+		return logs[n]
+	}
+	return math.Log(float64(n))
+}

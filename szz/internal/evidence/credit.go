@@ -40,7 +40,7 @@ func (c *Candidate) creditChange(t *tracedToken) {
 func (c *Candidate) creditWriting(t *tracedToken) {
 	c.creditChange(t)
 	c.wrote.add(&t.weights)
-	c.writtenTokens = append(c.writtenTokens, t)
+	c.writtenTokens, t.isWritten = append(c.writtenTokens, t), true
 }
 
 // credit decides what a commit did to the tokens within its hunks, line by line.
@@ -237,7 +237,7 @@ func (t *trace) addRemovedElsewhere(removed removedLines, v *version) error {
 				continue
 			}
 		}
-		before, after, err := t.readPair(c.Old, c.New)
+		before, after, err := t.readPair(c.Old, c.New, nil)
 		if err != nil {
 			return err
 		}
@@ -248,9 +248,9 @@ func (t *trace) addRemovedElsewhere(removed removedLines, v *version) error {
 	return cmp.Or(t.ctx.Err(), errListing)
 }
 
-// readPair reads two versions of a file in lines.
-func (s *search) readPair(older, newer gitrepo.Hash) (before, after *linediff.Text, err error) {
-	if before, err = s.readLines(older, nil); err == nil {
+// readPair reads two versions of a file in lines. A third version, if like is one, makes that quicker.
+func (s *search) readPair(older, newer gitrepo.Hash, like *linediff.Text) (before, after *linediff.Text, err error) {
+	if before, err = s.readLines(older, like); err == nil {
 		after, err = s.readLines(newer, before)
 	}
 	return before, after, err

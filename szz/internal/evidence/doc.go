@@ -14,10 +14,11 @@
 //  4. Trace those tokens back through each file's versions (trace.go), as git blame
 //     does with lines. Every commit on the way is a candidate. It is credited with
 //     the tokens that it wrote or changed (credit.go), while tokens that it only
-//     rewrapped, renamed or moved go on to older commits. Its hunks are
-//     also matched with the query (match.go).
+//     rewrapped, renamed or moved go on to older commits, as do those that it took
+//     from a line which it rewrote (rewrite.go). Its hunks are also matched with the query (match.go).
 //  5. Add candidates from other files (elsewhere.go): recent commits whose messages
-//     are like the fix's, and those that changed the C header of a fixed file.
+//     are like the fix's, and those that changed a file which the fix names or which
+//     often changes with its own (related.go).
 //  6. Keep the likeliest candidates, compare them with each other (compare.go), and
 //     measure each by the table [Features].
 //

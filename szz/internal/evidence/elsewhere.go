@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"path"
 	"slices"
@@ -26,13 +25,14 @@ type recentCommit struct {
 }
 
 // searchElsewhere adds the recent commits, to any file, whose messages are about
-// the same things as the fix. It matches the other files of the best of them,
-// and of the best candidates so far, with the query.
+// the same things as the fix, and the last few whatever they say. It matches the other files
+// of the best of them, and of the best candidates so far, with the query. Then it searches the related files.
 func (s *search) searchElsewhere() error {
-	const maxAdded, maxMatched = 30, 8
+	const maxAdded, maxMatched, lastCommits = 30, 8, 6
 	if !slices.ContainsFunc(s.files, func(f *fixFile) bool { return f.text != nil }) {
 		return nil
 	}
+	s.collectFileNames()
 	toMatch := s.byRoughScore()[:min(len(s.candidates), maxMatched)]
 	recent, err := s.rankRecentCommits()
 	if err = s.Tolerate(err); err != nil {
@@ -45,6 +45,9 @@ func (s *search) searchElsewhere() error {
 				toMatch = append(toMatch, c)
 			}
 			added++
+		}
+		if len(s.hunks) > 0 && s.commitsAgo[r.hash] <= lastCommits && !slices.Contains(toMatch, s.candidate(r.hash)) {
+			toMatch = append(toMatch, s.candidate(r.hash))
 		}
 		if c := s.byHash[r.hash]; c != nil {
 			c.recentScore = r.score
@@ -59,7 +62,7 @@ func (s *search) searchElsewhere() error {
 			return err
 		}
 	}
-	return s.Tolerate(s.searchHeader())
+	return s.searchRelatedFiles()
 }
 
 // readRecentCommits gives the commits before the fix that are no merges, newest first.
@@ -102,7 +105,7 @@ func (s *search) rankRecentCommits() ([]recentCommit, error) {
 }
 
 // matchOtherFiles matches the query with those of a commit's untraced files that
-// lie closest to the fix's. It may run for several candidates at once.
+// the fix names, or that lie closest to its own. It may run for several candidates at once.
 func (s *search) matchOtherFiles(c *Candidate) error {
 	const maxMatchedFiles = 5
 	changes, err := s.Repo.Changes(s.ctx, c.Hash, gitrepo.ChangeOptions{Limit: maxListedFiles})
@@ -113,58 +116,29 @@ func (s *search) matchOtherFiles(c *Candidate) error {
 		isSame := func(f *fixFile) bool { return path.Base(f.OldPath) == path.Base(change.Path) }
 		return change.Submodule || importanceOf(change.Path) == 0 || !c.isElsewhere() && slices.ContainsFunc(s.files, isSame)
 	})
-	toFix := func(change gitrepo.Change) (n int) {
+	toFix := make(map[string]int, len(changes))
+	for _, change := range changes {
+		named := int(100 * s.fileNames.weightOf(change.Path))
 		for _, f := range s.files[:min(len(s.files), maxFiles)] {
-			n = max(n, closeness(change.Path, f.OldPath))
+			toFix[change.Path] = max(toFix[change.Path], named+closeness(change.Path, f.OldPath))
 		}
-		return n
 	}
-	slices.SortStableFunc(changes, func(a, b gitrepo.Change) int { return toFix(b) - toFix(a) })
+	slices.SortStableFunc(changes, func(a, b gitrepo.Change) int { return toFix[b.Path] - toFix[a.Path] })
 	for _, change := range changes[:min(len(changes), maxMatchedFiles)] {
-		if err := s.matchOtherFile(c, change.Old, change.New); err != nil {
+		before, after, err := s.readPair(change.Old, change.New, nil)
+		if err != nil {
 			return err
 		}
+		s.matchOtherFile(c, change.New, before, after)
 	}
 	return nil
 }
 
-func (s *search) matchOtherFile(c *Candidate, older, newer gitrepo.Hash) error {
-	before, after, err := s.readPair(older, newer)
-	if err != nil {
-		return err
-	}
+// matchOtherFile matches with the query a candidate's change of a file, whose new content is blob.
+func (s *search) matchOtherFile(c *Candidate, blob gitrepo.Hash, before, after *linediff.Text) {
 	hunks := tokenizeHunks(before, after, linediff.Local(before, after))
 	s.matching.Lock()
 	defer s.matching.Unlock()
 	c.inOtherFiles.add(&s.query, hunks)
-	return nil
-}
-
-// searchHeader adds the commits that changed the C header of the heaviest fixed
-// file, and matches them with the query. It goes back as far as that file's trace did.
-func (s *search) searchHeader() error {
-	const maxVersions = 20
-	f := slices.MaxFunc(s.files, func(a, b *fixFile) int { return cmp.Compare(a.weight, b.weight) })
-	header := gitrepo.File{Commit: s.parent.Hash, Path: path.Join(path.Dir(f.OldPath), filerole.Stem(f.OldPath)+".h")}
-	if f.syntax.Family != "c" || slices.ContainsFunc(s.files, func(f *fixFile) bool { return f.OldPath == header.Path }) {
-		return nil
-	}
-	for range maxVersions {
-		v, err := s.Repo.LastChange(s.ctx, header.Commit, header.Path)
-		if errors.Is(err, gitrepo.ErrNoFile) || err == nil && len(v.Sources) == 0 {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if header = v.Sources[0]; !v.Merge {
-			if c := s.candidate(v.Commit); c.inOtherFiles.addedTokens+c.inOtherFiles.removedTokens == 0 {
-				err = s.matchOtherFile(c, header.Blob, v.Blob)
-			}
-		}
-		if err != nil || v.Time.Before(f.tracedTo) {
-			return err
-		}
-	}
-	return nil
+	c.matchedBlobs = append(c.matchedBlobs, blob)
 }

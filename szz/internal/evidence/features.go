@@ -36,8 +36,8 @@ func (f Feature) showing(tokens func(*Candidate) []*tracedToken) Feature {
 
 // Features lists all features, in the order of a row.
 var Features = slices.Concat(
-	family("lines", slices.Concat(relationFeatures(), lineFeatures)), family("names", nameFeatures()), family("restored", restoredFeatures),
-	family("time", timeFeatures), family("commit", commitFeatures), family("people", peopleFeatures),
+	family("lines", slices.Concat(relationFeatures(), lineFeatures)), family("names", nameFeatures()), family("restored", slices.Concat(restoredFeatures, ownCodeFeatures)),
+	family("time", timeFeatures), family("commit", commitFeatures), family("files", fileFeatures), family("people", peopleFeatures),
 	family("message", messageFeatures), family(fixFamily, fixFeatures),
 )
 
@@ -85,13 +85,18 @@ func (f *Feature) Text(c *Candidate) string {
 		if i := slices.IndexFunc(atFixRelations, func(r relation) bool { return c.wrote[r] > 0 }); i >= 0 {
 			return "wrote " + relationTable[atFixRelations[i]].code
 		}
+		if c.changed.atFix() == 0 && c.wrote[forerunner] > 0 {
+			return "wrote " + relationTable[forerunner].code
+		}
 	}
 	if f.names == nil {
 		return f.Explain
 	}
 	var shown []string
 	for _, n := range f.names(c) {
-		shown = append(shown, string(n.text))
+		if !slices.Contains(shown, string(n.text)) {
+			shown = append(shown, string(n.text))
+		}
 	}
 	return f.Explain + ": " + strings.Join(shown[:min(len(shown), 3)], ", ")
 }

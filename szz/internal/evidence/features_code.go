@@ -13,6 +13,7 @@ const (
 	changedAtFix  = "changed the lines at the fix"
 	codeInMessage = "code that the fix's message speaks of"
 	putsBack      = "removed code that the fix puts back"
+	broughtInCut  = "brought in what the fix removes"
 	addedAlike    = "added code like the fix's"
 )
 
@@ -47,6 +48,7 @@ var relationTable = [relationCount]struct {
 	functionHeader:        {"heading", "the heading of the function that the fix changes", false, false},
 	deletedTestLine:       {"aside", "lines of the tests that the fix changes", false, false},
 	besideTestHunk:        {"beside", "the tests next to the fix's", false, false},
+	forerunner:            {"forerunner", "an earlier form of the lines at the fix", false, true},
 }
 
 func withRelation(tokens []*tracedToken, r relation) []*tracedToken {
@@ -113,6 +115,9 @@ var lineFeatures = []Feature{
 	feature("spoken-hunk", "", bestHunk(func(h *fixHunk) float64 { return h.messageMatch })),
 	feature("titled-hunk", "", bestHunk(func(h *fixHunk) float64 { return h.subjectMatch })),
 	feature("singular-hunk", "", bestHunk(func(h *fixHunk) float64 { return h.uniqueness })),
+	feature("rewrote", "", func(c *Candidate) float64 { return sqrt(c.rewrote) }),
+	feature("originated", changedAtFix, func(c *Candidate) float64 { return sqrt(ratio(c.originated, c.search.traced.atFix())) }),
+	feature("inserted", "", func(c *Candidate) float64 { return sqrt(ratio(c.inserted, c.search.traced.atFix())) }),
 	feature("undone-share", "the fix reworks much of what it added", func(c *Candidate) float64 {
 		return sqrt(min(ratio(len(c.tokensAtFix()), 2*c.inFixFiles.addedTokens+10), 1))
 	}),
@@ -146,13 +151,10 @@ func nameFeatures() (list []Feature) {
 				nameFeature(change.name+of.name, change.verb+of.text, inFixFiles, source, change.how),
 				nameFeature(change.name+of.name+"-elsewhere", "in other files, "+change.verb+of.text, inOtherFiles, source, change.how))
 		}
-		list = append(list, feature("own-"+of.name, "is one of few commits that used "+of.text, func(c *Candidate) float64 {
-			sum := 0.0
-			for _, n := range append(c.inFixFiles.changedNames(source, moreUses), c.inOtherFiles.changedNames(source, moreUses)...) {
-				sum += n.weights[source] / float64(n.users)
-			}
-			return sqrt(sum)
-		}))
+		list = append(list, ownNameFeature("own-"+of.name, "is one of few commits that used "+of.text, source, moreUses))
+		if source != fixedFunction {
+			list = append(list, ownNameFeature("own-dropped-"+of.name, "is one of few commits that removed uses of "+of.text, source, fewerUses))
+		}
 	}
 	return list
 }
@@ -174,7 +176,7 @@ var restoredFeatures = []Feature{
 		return slices.DeleteFunc(c.tokensAtFix(), func(t *tracedToken) bool { return !slices.Contains(c.revertedBy, t.hunk) })
 	}),
 	feature("gap", "took code out where the fix is", func(c *Candidate) float64 { return sqrt(c.removedNearFix) }),
-	feature("undone-tokens", "brought in what the fix removes", func(c *Candidate) float64 { return sqrt(c.ofRemoved(c.inFixFiles.addedCode)) }),
+	feature("undone-tokens", broughtInCut, func(c *Candidate) float64 { return sqrt(c.ofRemoved(c.inFixFiles.addedCode)) }),
 	feature("same-edit", "made the fix's change in other places", func(c *Candidate) float64 {
 		here, other := &c.inFixFiles, &c.inOtherFiles
 		return sqrt(min(c.ofAdded(here.addedCode)+c.ofAdded(other.addedCode), c.ofRemoved(here.removedCode)+c.ofRemoved(other.removedCode), 1))

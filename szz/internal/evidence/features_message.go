@@ -47,6 +47,30 @@ func (c *Candidate) sharedWords() []float64 {
 	return rarities
 }
 
+// addedTests gives the lines that the fix adds to tests.
+func (s *search) addedTests() string {
+	var text []byte
+	for _, f := range s.files {
+		for _, h := range f.hunks {
+			if after := h.new.text; f.isTest {
+				text = append(text, after.Data[after.Offset(h.New):after.Offset(h.NewEnd())]...)
+			}
+		}
+	}
+	return string(text)
+}
+
+// nearbyCode gives the lines in and around the fix's heaviest hunks.
+func (s *search) nearbyCode() string {
+	const most, margin = 8, 4
+	var text []byte
+	for _, h := range s.hunks[:min(len(s.hunks), most)] {
+		from, to := h.linesAround(margin)
+		text = append(text, h.file.text.Data[h.file.text.Offset(from):h.file.text.Offset(to)]...)
+	}
+	return string(text)
+}
+
 // scopePrefix matches the start of a subject that names a part of the project, such as "net: tcp:".
 var scopePrefix = lazyregexp.New(`^(\[?[\w/,.-]+[:\]] ?)+`)
 
@@ -77,6 +101,13 @@ var messageFeatures = []Feature{
 	feature("about-code", "its message speaks of the code that the fix changes", func(c *Candidate) float64 {
 		return sqrt(cosine(c.search.codeTerms, c.messageTerms, c.search.messageWords.idf))
 	}),
+	feature("about-tests", "its message speaks of what the fix's tests do", func(c *Candidate) float64 {
+		return sqrt(cosine(c.search.testTerms, c.messageTerms, c.search.messageWords.idf))
+	}),
+	feature("about-nearby", "its subject speaks of the code around the fix", func(c *Candidate) float64 {
+		return sqrt(cosine(c.search.nearbyTerms, c.subjectTerms, c.search.messageWords.idf))
+	}),
+	ownTopic,
 	feature("on-topic", codeHasWords, func(c *Candidate) float64 { return c.wordShare(wordInHunks, allWords) }),
 	feature("raised-topic", codeHasWords, func(c *Candidate) float64 { return c.wordShare(wordAdded, allWords) }),
 	feature("raised-subject", codeHasWords, func(c *Candidate) float64 { return c.wordShare(wordAdded, c.search.query.subjectWords) }),

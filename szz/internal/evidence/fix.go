@@ -279,3 +279,8 @@ func (f *fixFile) index() {
 		}
 	}
 }
+
+// linesAround gives the lines of a hunk's old side with a margin.
+func (h *fixHunk) linesAround(margin int) (from, to int) {
+	return max(h.Old-margin, 0), min(h.OldEnd()+margin, h.file.text.Len())
+}

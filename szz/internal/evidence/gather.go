@@ -39,6 +39,8 @@ type Result struct {
 	Rows [][]float32
 	// Traced is false if the fix had no line to trace.
 	Traced bool
+	// Language is that of the fix's heaviest hunk, or "" if that is not in a program.
+	Language string
 }
 
 // A search is the state of one call of Gather.
@@ -67,7 +69,9 @@ type search struct {
 	commitsAgo map[gitrepo.Hash]int
 	// daysBetweenCommits is the mean over the last ten of them.
 	daysBetweenCommits float64
+	fileNames          fileNames
 	overview
+	sharers
 }
 
 // Gather finds and measures the candidates.
@@ -90,6 +94,9 @@ func Gather(ctx context.Context, in Input) (*Result, error) {
 		}
 	}
 	result := &Result{Candidates: s.candidates, Traced: len(s.hunks) > 0}
+	if result.Traced && s.hunks[0].file.syntax.IsProgram() {
+		result.Language = s.hunks[0].file.syntax.Name
+	}
 	for n, c := range s.candidates {
 		row := make([]float32, len(Features))
 		for i, feature := range Features {

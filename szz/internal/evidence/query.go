@@ -67,8 +67,8 @@ type name struct {
 	text []byte
 	// weights add up to at most 1 for each source, over all names.
 	weights [sourceCount]float64
-	// users counts the candidates that added uses of it.
-	users int
+	// users counts the candidates that added uses of it, and droppers those that removed some.
+	users, droppers int
 }
 
 // nameTerms gives the terms of the names that have weight from any of some sources, and of others.

@@ -35,6 +35,7 @@ const (
 	functionHeader                        // It is on the first line of that function.
 	deletedTestLine                       // The fix deletes it from a test, or another file without weight.
 	besideTestHunk                        // It is next to a hunk of such a file.
+	forerunner                            // It stood on a line that a commit rewrote into one at the fix.
 	relationCount
 )
 
@@ -68,6 +69,8 @@ type tracedToken struct {
 	isChanged bool
 	// isBlamed is set once it has met one that changed, moved or rewrapped its line.
 	isBlamed bool
+	// isWritten is set once it has met the one that wrote it.
+	isWritten bool
 }
 
 // A placedToken is a traced token at its position in some version of a file.

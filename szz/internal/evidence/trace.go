@@ -70,7 +70,9 @@ func (s *search) traceFile(f *fixFile) error {
 // The lines near the fix are followed twice as deep, and those at the fix to any depth.
 func (t *trace) enqueue(file gitrepo.File, tokens []placedToken, text *linediff.Text, sinceRelevant int) error {
 	const maxSinceRelevant, sideFileDepth = 4, 10
-	relevant := func(w *weights) float32 { return w.aroundFix() + w[deletedTestLine] + w[besideTestHunk] }
+	relevant := func(w *weights) float32 {
+		return w.aroundFix() + w[forerunner] + w[deletedTestLine] + w[besideTestHunk]
+	}
 	if sinceRelevant++; anyHas(tokens, relevant) || t.file.text == nil {
 		sinceRelevant = 0
 	}
@@ -155,7 +157,7 @@ func (t *trace) visit(v *version) (err error) {
 		if err != nil {
 			return err
 		}
-		older[0] = append(older[0], kept...)
+		older[0] = slices.Concat(older[0], kept, c.passToForerunners(hunks, own, t.file.syntax))
 	}
 	for i, source := range v.Sources {
 		if err := t.enqueue(source, older[i], texts[i], v.sinceRelevant); err != nil {
