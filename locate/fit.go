@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/faultline/faultline/internal/bom"
+	"github.com/faultline/faultline/internal/language"
 	"github.com/faultline/faultline/internal/rank"
 	"github.com/faultline/faultline/locate/internal/ranker"
 	"github.com/faultline/faultline/sic"
@@ -53,8 +54,10 @@ func (a Agent) weights() *Weights  { return a.Ranker.Weights }
 // A Lesson is what the ranker measured for one fixed report, with the answers marked.
 type Lesson struct {
 	// Group is what cross-validation keeps together, such as a repository.
-	Group  string
-	stages [ranker.Stages]rank.Case
+	Group string
+	// language is the family of the first file that the fix changed.
+	language string
+	stages   [ranker.Stages]rank.Case
 	// unrelated marks a report about another project.
 	unrelated bool
 }
@@ -85,6 +88,9 @@ func (s *Snapshot) Lesson(ctx context.Context, report sic.Issue, entities []stri
 		return nil, err
 	}
 	lesson := &Lesson{Group: report.Repo, unrelated: len(report.Files) == 0}
+	if !lesson.unrelated {
+		lesson.language = language.Of(report.Files[0]).Family
+	}
 	isRight := func(stage ranker.Stage, c ranker.Candidate) bool {
 		switch path := s.files[c.File].Path; stage {
 		case ranker.Confidence:
@@ -143,7 +149,7 @@ const fewestLessons = 50
 var ErrFewLessons = errors.New("too few cases to fit to")
 
 // Fit fits weights to lessons. A group of n lessons counts as n^¾, so that one
-// large repository does not decide. The ranker has a model for each stage, with
+// large repository does not decide, and languages are balanced likewise. The ranker has a model for each stage, with
 // and without history and issues; one with too few lessons keeps its built-in
 // weights, and the warnings name it. The same lessons give the same weights.
 func Fit(ctx context.Context, lessons []*Lesson) (weights *Weights, warnings []string, err error) {
@@ -165,7 +171,7 @@ func dataOf(lessons []*Lesson) (data [ranker.Stages]rank.Data) {
 		d := rank.Data{Signals: stage.Signals()}
 		for _, lesson := range lessons {
 			c := lesson.stages[stage]
-			if c.Group = lesson.Group; stage == ranker.Confidence || !lesson.unrelated {
+			if c.Group, c.Language = lesson.Group, lesson.language; stage == ranker.Confidence || !lesson.unrelated {
 				d.Cases = append(d.Cases, c)
 			}
 		}

@@ -124,7 +124,7 @@ class Cart(Basket):
 		gittest.File("tests/test_cart.py", test))
 	h.Commit("Fix the total of a cart with a discount", gittest.File("shop/cart.py", cart+"\n"), gittest.File("tests/test_cart.py", test+"\n"))
 	h.Commit("Round billing amounts down (#4711)", gittest.File("shop/billing/money.py", money+"\n"), gittest.File("shop/cart.py", cart))
-	h.Commit("Tidy", gittest.File("shop/basket.py", "class Basket:\n    discount = 1.0\n"))
+	h.Commit("Tidy", gittest.File("shop/basket.py", "class Basket:\n    discount = 1.0\n    def clear(self): pass\n    limit = 20\n"))
 	report = "Cart.total fails in billing when the total price has a discount\n" +
 		"Since #4711, `shop.billing.money` rejects it. The `Cart` calls `round_cents`, see shop/cart.py:14, and the basket is left empty.\n\n" +
 		"```\n# As in shop/basket.py, with no tax rates\nCart([5]).total()\n```\n\n" +

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/faultline/faultline/internal/filerole"
+	"github.com/faultline/faultline/internal/gitattr"
 	"github.com/faultline/faultline/internal/lexer"
 	"github.com/faultline/faultline/internal/parallel"
 	"github.com/faultline/faultline/internal/store"
@@ -123,6 +124,7 @@ func (s *Snapshot) readFiles(ctx context.Context, fsys fs.FS, old *Snapshot) (er
 		}
 	}
 	s.corpus.Form, s.corpus.Catalog = s.readForms(), ranker.NewCatalog(s.corpus.Files, &old.corpus)
+	s.corpus.Origins = ranker.FindOrigins(s.corpus.Files, s.readAttributes())
 	return nil
 }
 
@@ -178,4 +180,25 @@ func (s *Snapshot) readForms() clues.Form {
 		}
 	}
 	return form
+}
+
+// readAttributes reads the lines of the repository's .gitattributes files that mark
+// copies and generated files. Those of a deeper folder come later.
+func (s *Snapshot) readAttributes() (rules []gitattr.Rule) {
+	var folders []string
+	for _, f := range s.files {
+		if folder, ok := strings.CutSuffix(f.Path, ".gitattributes"); ok && (folder == "" || strings.HasSuffix(folder, "/")) {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	for _, folder := range folders {
+		text, _ := s.graph.Text(folder + ".gitattributes") // Summarising it has told of any failure.
+		for line := range strings.Lines(string(text)) {
+			if strings.Contains(line, "linguist-") {
+				rules = append(rules, gitattr.Parse(folder, line, false)...)
+			}
+		}
+	}
+	return rules
 }

@@ -13,9 +13,14 @@ func TestRareNameFindsItsFileOfAnyKind(t *testing.T) {
 	l := inMemory(t, shop, map[string]string{
 		"deploy/limits.yaml": "cart:\n  max_open_carts: 10\n",
 		"CHANGES.md":         "Added max_open_carts for the cart.\n",
+		"web/site.css":       ".cart-total--empty { width: 10px }\n",
 		"macros/cents.sql":   "{% macro cents_to_euros(amount) %}\n  {{ amount }} / 10\n{% endmacro %}\n",
 	})
 	wantFirst(t, ask(t, l, "A cart cannot be opened\nIt seems that `max_open_carts` is too low."), "deploy/limits.yaml", "")
+	// The parts of this name are words of the source code too.
+	if f := ask(t, l, "The text is cut off\nThe `cart-total--empty` class is too narrow.").Files; f[1].Path != "web/site.css" || f[1].Score < 0.3 {
+		t.Errorf("the second file is %+v", f[1])
+	}
 	wantFirst(t, ask(t, l, "The amount is ten times too high\nSee `cents_to_euros`."), "macros/cents.sql", "")
 }
 

@@ -158,9 +158,9 @@ func TestKOnlyCutsTheRanking(t *testing.T) {
 }
 
 func TestFitLearnsATeamsHabit(t *testing.T) {
-	// In this team the fix always lands in an example.
-	s := inMemory(t, map[string]string{"a.py": "def paint(wall): pass\n", "examples/b.py": "def scrub(wall): pass\n"}).Snapshot()
-	report := sic.Issue{Title: "Cannot paint the wall", Files: []string{"examples/b.py"}}
+	// In this team the fix always lands in a script.
+	s := inMemory(t, map[string]string{"a.py": "def paint(wall): pass\n", "scripts/b.py": "def scrub(wall): pass\n"}).Snapshot()
+	report := sic.Issue{Title: "Cannot paint the wall", Files: []string{"scripts/b.py"}}
 	lesson := get(s.Lesson(t.Context(), report, nil, locate.Query{}))(t)
 	if _, _, err := locate.Fit(t.Context(), []*locate.Lesson{lesson}); !errors.Is(err, locate.ErrFewLessons) {
 		t.Errorf("one lesson gives %v", err)
@@ -171,8 +171,8 @@ func TestFitLearnsATeamsHabit(t *testing.T) {
 	}
 	stored := get(fitted.Bytes())(t)
 	r := get(s.Locate(t.Context(), report, locate.Query{Strategy: locate.Ranker{Weights: get(locate.ParseWeights(stored))(t)}}))(t)
-	if r.Files[0].Path != "examples/b.py" {
-		t.Errorf("got %v, want the example first", r.Paths())
+	if r.Files[0].Path != "scripts/b.py" {
+		t.Errorf("got %v, want the script first", r.Paths())
 	}
 	if _, err := locate.ParseWeights(stored[:len(stored)/2]); err == nil {
 		t.Error("half a file of weights was read")

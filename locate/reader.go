@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/faultline/faultline/internal/lexer"
+	"github.com/faultline/faultline/internal/textindex"
 	"github.com/faultline/faultline/locate/internal/digest"
 	"github.com/faultline/faultline/locate/internal/testfile"
 	"github.com/faultline/faultline/udg"
@@ -23,6 +25,8 @@ type reader struct {
 
 	mu       sync.Mutex
 	failures map[int]error
+	// lostHistory is set if an earlier version of a file could not be read.
+	lostHistory atomic.Bool
 }
 
 // note remembers err, if there is one, for the result's warnings.
@@ -37,6 +41,9 @@ func (r *reader) note(file int, err error) {
 func (r *reader) warnings() (warnings []string) {
 	for _, file := range slices.Sorted(maps.Keys(r.failures)) {
 		warnings = append(warnings, fmt.Sprintf("%s: not read closely: %v", r.files[file].Path, r.failures[file]))
+	}
+	if r.lostHistory.Load() {
+		warnings = append(warnings, "earlier versions of the best files could not be read, as in a partial clone, so the history of their lines counts for less")
 	}
 	return warnings
 }
@@ -73,6 +80,14 @@ func (r *reader) Parse(file int) (defs []digest.Definition, _ digest.Blocks) {
 	})
 	r.note(file, err)
 	return defs, blocks
+}
+
+func (r *reader) Footprint(file, age int) textindex.Bag {
+	keys, err := r.index.history.Footprint(r.ctx, r.log, age, r.files[file].Path)
+	if err != nil {
+		r.lostHistory.Store(true)
+	}
+	return keys
 }
 
 func (r *reader) Tests(file int) *testfile.File {

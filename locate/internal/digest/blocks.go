@@ -9,12 +9,14 @@ import (
 )
 
 // A Block is a short passage of whole statements, with the comments above them.
-// Its terms also have the [LineKey] of each line.
+// Its terms also have the [LineKey] of each line, and the [UseKey] of each name in its code.
 type Block struct {
 	Passage
 	LineCounts
 	// ImportLines counts the lines that import something.
 	ImportLines int
+	// Calls counts the names that stand before a bracket.
+	Calls int
 }
 
 // Blocks lists blocks in the order of their lines.
@@ -23,8 +25,8 @@ type Blocks []Block
 // The lengths of a block in lines. It is shorter than the shortest only if its
 // definition is, and longer than the longest only if a statement is.
 const (
-	shortestBlock    = 5
-	longestBlock     = 12
+	shortestBlock    = 4
+	longestBlock     = 8
 	longestStatement = 30
 )
 
@@ -33,6 +35,7 @@ func SplitBlocks(syntax lexer.Syntax, text string, defs []Definition) (blocks Bl
 	lines, code := slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(string(syntax.Code([]byte(text)))))
 	innermost := Innermost(len(lines), defs)
 	var terms textindex.Builder
+	var tokens []lexer.Token
 	for start, end := 0, 0; start < len(lines); start = end {
 		run := runAt(innermost, start, longestStatement+shortestBlock)
 		end = start + blockLength(lines[start:start+run], code[start:start+run])
@@ -44,6 +47,15 @@ func SplitBlocks(syntax lexer.Syntax, text string, defs []Definition) (blocks Bl
 			}
 			if key := LineKey(lines[i]); key != 0 {
 				terms.Add(key, 1)
+			}
+			tokens = lexer.AppendTokens(tokens[:0], []byte(code[i]))
+			for _, t := range tokens {
+				if name := code[i][t.Start:t.End]; t.Word && !syntax.IsKeyword(name) {
+					terms.Add(UseKey(name), 1)
+					if strings.HasPrefix(code[i][t.End:], "(") {
+						b.Calls++
+					}
+				}
 			}
 		}
 		if b.Passage = newPassage(&terms, lines, start, end, innermost[start]); b.Length > 0 {
@@ -62,7 +74,7 @@ func blockLength(lines, code []string) int {
 	}
 	best, leastCost := 0, 0
 	for n := shortestBlock; n <= min(len(lines)-shortestBlock, longestStatement) && (n <= longestBlock || best == 0); n++ {
-		if !isBoundary(lines[n-1], code[n-1], lines[n]) {
+		if !isBoundary(lines[n-1], code[n-1], lines[n]) || opensBody(code[:n]) {
 			continue
 		}
 		cost := len(lines[n]) - len(strings.TrimLeft(lines[n], " \t"))
@@ -90,6 +102,16 @@ func isBoundary(line, code, next string) bool {
 		return true
 	}
 	return code != "" && code[0] != '@' && strings.IndexByte(`,([\+&|=.`, code[len(code)-1]) < 0
+}
+
+// opensBody tells whether some code ends with the head of a condition, a loop or the like.
+func opensBody(code []string) bool {
+	for _, line := range slices.Backward(code) {
+		if line = strings.TrimSpace(line); line != "" {
+			return strings.HasSuffix(line, "{") || strings.HasSuffix(line, ":")
+		}
+	}
+	return false
 }
 
 // LineKey is the key of a whole line, whatever its white space. It is zero for a

@@ -8,15 +8,22 @@ import (
 
 // Encode gives the stored form.
 func (s Summary) Encode() []byte {
-	data := make([]byte, 0, len(s.Body)+len(s.Names)+len(s.Visible)+len(s.Keys)+len(s.Types)+9*binary.MaxVarintLen32)
-	data = appendSections(data, s.Body, s.Names, s.Visible, s.Keys, []byte(s.Types))
-	return appendNumbers(data, s.Functions, s.CodeLines, s.CommentLines, s.BranchLines)
+	data := make([]byte, 0, len(s.Body)+len(s.Names)+len(s.Visible)+len(s.Help)+len(s.Keys)+len(s.Types)+len(s.Holder)+12*binary.MaxVarintLen32)
+	data = appendSections(data, s.Body, s.Names, s.Visible, s.Help, s.Keys, []byte(s.Types))
+	generated := 0
+	if s.Generated {
+		generated = 1
+	}
+	return appendSections(appendNumbers(data, s.Functions, s.CodeLines, s.CommentLines, s.BranchLines, generated), []byte(s.Holder))
 }
 
 // DecodeSummary reads the stored form. The result shares data's bytes.
 func DecodeSummary(data []byte) (Summary, bool) {
 	d := decoder{data: data}
-	s := Summary{d.section(), d.section(), d.section(), d.section(), string(d.section()), d.number(), LineCounts{d.number(), d.number(), d.number()}}
+	s := Summary{
+		d.section(), d.section(), d.section(), d.section(), d.section(), string(d.section()), d.number(),
+		LineCounts{d.number(), d.number(), d.number()}, Notice{d.number() == 1, string(d.section())},
+	}
 	return s, !d.failed
 }
 
@@ -43,7 +50,7 @@ func DecodePassages(data []byte) (Passages, bool) {
 func (bs Blocks) Encode() []byte {
 	data := appendNumbers(nil, len(bs))
 	for _, b := range bs {
-		data = appendNumbers(b.appendTo(data), b.CodeLines, b.CommentLines, b.BranchLines, b.ImportLines)
+		data = appendNumbers(b.appendTo(data), b.CodeLines, b.CommentLines, b.BranchLines, b.ImportLines, b.Calls)
 	}
 	return data
 }
@@ -53,7 +60,7 @@ func DecodeBlocks(data []byte) (Blocks, bool) {
 	d := decoder{data: data}
 	bs := make(Blocks, min(d.number(), len(data)))
 	for i := range bs {
-		bs[i] = Block{d.passage(), LineCounts{d.number(), d.number(), d.number()}, d.number()}
+		bs[i] = Block{d.passage(), LineCounts{d.number(), d.number(), d.number()}, d.number(), d.number()}
 	}
 	return bs, !d.failed
 }

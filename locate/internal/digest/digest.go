@@ -23,7 +23,7 @@ import (
 )
 
 // Format changes whenever the same file would give another digest.
-var Format = fmt.Sprint("5 ", textindex.Version, lexer.Version)
+var Format = fmt.Sprint("8 ", textindex.Version, lexer.Version)
 
 // A Definition is a type or a function in a file.
 type Definition struct {
@@ -81,13 +81,16 @@ type Summary struct {
 	Names textindex.Bag
 	// Visible has the words of the strings that users see.
 	Visible textindex.Bag
-	// Keys has a [TypeKey], [FunctionKey], [MemberKey] or [StringKey] for each exact match.
+	// Help has the words of the help texts of command-line options.
+	Help textindex.Bag
+	// Keys has a [TypeKey], [FunctionKey], [MemberKey], [StringKey] or [HyphenKey] for each exact match.
 	Keys textindex.Bag
 	// Types lists, with spaces between, the first few types that the file defines or adds members to.
 	Types string
 	// Functions counts the functions defined.
 	Functions int
 	LineCounts
+	Notice
 }
 
 // TypeKey is the key of a file that defines a type, or a member of it.
@@ -100,6 +103,13 @@ func FunctionKey(name string) textindex.Term { return nameKey(2, name) }
 func MemberKey(owner, name string) textindex.Term {
 	return textindex.Pair(nameKey(3, owner), nameKey(3, name))
 }
+
+// UseKey is the key of a block whose code has the name.
+func UseKey(name string) textindex.Term { return nameKey(6, name) }
+
+// HyphenKey is the key of a file that has a name with hyphens, such as a class of CSS.
+// The words of a text do not hold such a name whole.
+func HyphenKey(name string) textindex.Term { return nameKey(7, name) }
 
 // nameKey hashes a name with its case, which tells the class Model from the word.
 func nameKey(kind textindex.Term, name string) textindex.Term {
@@ -118,7 +128,11 @@ func StringKey(words ...string) textindex.Term {
 // Summarize gives the summary of a file.
 func Summarize(syntax lexer.Syntax, text string) Summary {
 	const mostTypes = 8
-	s := Summary{Body: textindex.NewBag(text), LineCounts: countLines(syntax, text)}
+	code := string(syntax.Code([]byte(text)))
+	s := Summary{Body: textindex.NewBag(text), LineCounts: countLines(syntax, text, code), Notice: readNotice(syntax, text, code)}
+	if syntax.IsProgram() {
+		s.Help = helpWords(text, code)
+	}
 	var names, keys, visible textindex.Builder
 	var types []string
 	for _, d := range Definitions(syntax, text) {
@@ -138,6 +152,9 @@ func Summarize(syntax lexer.Syntax, text string) Summary {
 				types = append(types, typ)
 			}
 		}
+	}
+	for name := range Hyphenated(text) {
+		keys.Add(HyphenKey(name), 1)
 	}
 	for l := range literals(text) {
 		l.addKeys(&keys)

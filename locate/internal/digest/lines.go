@@ -20,9 +20,10 @@ type LineCounts struct {
 
 var branchStarts = []string{"if ", "if(", "} else", "else", "elif ", "while ", "for ", "&&", "||", "case "}
 
-func countLines(syntax lexer.Syntax, text string) (counts LineCounts) {
+// countLines counts the lines of a text, given with and without its comments.
+func countLines(syntax lexer.Syntax, text, code string) (counts LineCounts) {
 	offset := 0
-	for code := range strings.Lines(string(syntax.Code([]byte(text)))) {
+	for code := range strings.Lines(code) {
 		counts.add(syntax, text[offset:offset+len(code)], code)
 		offset += len(code)
 	}

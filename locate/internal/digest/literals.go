@@ -123,3 +123,21 @@ func StringWords(text string) []string {
 		return r < utf8.RuneSelf && !lexer.InWord(byte(r)) || strings.ContainsRune("…“”‘’„«»", r)
 	})
 }
+
+// Hyphenated yields the names in text whose words are joined by hyphens.
+func Hyphenated(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := 0; ; {
+			i := strings.IndexByte(text[end:], '-')
+			if i < 0 {
+				return
+			}
+			start := end + i - len(lastWord(text[end:end+i]))
+			for end += i; end < len(text) && (text[end] == '-' || lexer.InWord(text[end])); end++ {
+			}
+			if name := strings.Trim(text[start:end], "-"); strings.Contains(name, "-") && isLetter(name[0]) && !yield(name) {
+				return
+			}
+		}
+	}
+}

@@ -3,7 +3,7 @@
 //
 // The order of the commits and their changes come from the repository, whose
 // history index keeps them. This package caches only what it reads from a
-// message. It follows each changed file through later renames to its path at
+// message or a diff. It follows each changed file through later renames to its path at
 // the revision, which it works out anew for each revision.
 package history
 

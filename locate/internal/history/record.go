@@ -24,6 +24,7 @@ const maxChangedFiles = 100
 // A record is what a commit said and did.
 type record struct {
 	ranker.Commit // without its Files, which depend on the revision
+	hash          gitrepo.Hash
 	changed       []string
 	renames       []rename
 	// err says what could not be read. Such a record is read again next time.
@@ -37,7 +38,7 @@ var errUnsureRename = fmt.Errorf("%w: a file that may have been renamed (git fet
 func (ix *Index) read(ctx context.Context, commit gitrepo.Ancestor) *record {
 	summary, messageErr := ix.summary(commit.Hash)
 	changes, changesErr := ix.repo.Changes(ctx, commit.Hash, gitrepo.ChangeOptions{Renames: true})
-	r := &record{err: cmp.Or(messageErr, changesErr)}
+	r := &record{hash: commit.Hash, err: cmp.Or(messageErr, changesErr)}
 	r.When = commit.Time.Unix()
 	if label, rest, ok := bytes.Cut(summary, []byte{0}); ok {
 		r.Label, r.Fix, r.Message = string(label), rest[0] == 1, rest[1:]

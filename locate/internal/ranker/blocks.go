@@ -29,6 +29,14 @@ type block struct {
 	strings float64
 	// quoted sums the matches of its whole lines with those of the report.
 	quoted float64
+	// uses scores the names of the report that its code has.
+	uses nameUses
+	// rare scores its words by how few blocks have them, relative to the best block.
+	rare float64
+	// lag is how far its words fall short of those of its definition's best block, from 0 to 1.
+	lag float64
+	// history is that of its lines.
+	history lineHistory
 	// reported is how near it is to a line that the report points to, from 0 to 1.
 	reported float64
 	// usesLikely is the score of the likeliest other definition that it names.
@@ -83,13 +91,7 @@ func (s *search) measureBlocks(files []*parsedFile, ranked []*definition) (t Tab
 	for i, d := range likely {
 		names[i] = textindex.WholeName(d.Base())
 	}
-	var bestText, bestWindow match
-	for _, f := range files {
-		for _, b := range f.blocks {
-			bestText.raise(b.text)
-			bestWindow.raise(b.window)
-		}
-	}
+	s.compareBlocks(files)
 	for _, f := range files {
 		for _, d := range f.defs {
 			for _, other := range likely {
@@ -99,10 +101,6 @@ func (s *search) measureBlocks(files []*parsedFile, ranked []*definition) (t Tab
 			}
 		}
 		for n, b := range f.blocks {
-			if b.def.ID == "" && b.Length < 3 {
-				continue // A stub such as #endif.
-			}
-			b.text, b.window = b.text.over(bestText), b.window.over(bestWindow)
 			b.endsImports = b.ImportLines > 0 && (n+1 == len(f.blocks) || f.blocks[n+1].ImportLines == 0)
 			for i, d := range likely {
 				if d != b.def && b.Terms.Count(names[i]) > 0 {
@@ -114,11 +112,49 @@ func (s *search) measureBlocks(files []*parsedFile, ranked []*definition) (t Tab
 					b.reported = max(b.reported, 1/(1+float64(distance(b.Span, span.Start))/5)/math.Sqrt(float64(i+1)))
 				}
 			}
-			t.Candidates = append(t.Candidates, Candidate{File: f.File, Definition: b.def.Definition, Spans: []udg.Span{b.Span}})
+			t.Candidates = append(t.Candidates, Candidate{File: f.File, Definition: b.def.Definition, Spans: []udg.Span{b.Span}, Stub: b.isStub()})
 			t.Rows = append(t.Rows, measure(s, blockSignals, b))
 		}
 	}
 	return t
+}
+
+// isStub tells whether a block has next to no words, or is a comment outside any definition
+// that does not match the report. The start of a definition is never a stub.
+func (b *block) isStub() bool {
+	const fewestWords = 3
+	if b.topLevel() {
+		return b.Length < fewestWords || b.CodeLines+b.ImportLines == 0 && b.counts == nil
+	}
+	return b.Length < fewestWords && b.position > 0
+}
+
+// compareBlocks makes the scores of each block's words relative to those of the others.
+func (s *search) compareBlocks(files []*parsedFile) {
+	var all []*block
+	for _, f := range files {
+		all = append(all, f.blocks...)
+	}
+	var bestText, bestWindow match
+	having, bestIn, bestRare := make([]float64, len(s.passages.weights)), map[*definition]float64{}, 1e-9
+	for _, b := range all {
+		bestText.raise(b.text)
+		bestWindow.raise(b.window)
+		bestIn[b.def] = max(bestIn[b.def], b.text[contrastWords], 1e-9)
+		for _, c := range b.counts {
+			having[c.term]++
+		}
+	}
+	for _, b := range all {
+		for _, c := range b.counts {
+			b.rare += s.passages.weights[c.term][contrastWords] / math.Sqrt(having[c.term])
+		}
+		bestRare = max(bestRare, b.rare)
+	}
+	for _, b := range all {
+		b.lag = rank.Indicator(len(b.def.blocks) > 1) * (1 - b.text[contrastWords]/bestIn[b.def])
+		b.text, b.window, b.rare = b.text.over(bestText), b.window.over(bestWindow), b.rare/bestRare
+	}
 }
 
 // passagesAsBlocks stands in for the blocks of a ranked file that was not parsed.
@@ -144,67 +180,14 @@ func (s *search) passagesAsBlocks(file Candidate) (blocks []Candidate) {
 func (s *search) rankBlocks(a *Answer, parsed []Candidate) {
 	a.Blocks = sorted(a.Tables[Blocks], s.scores(Blocks, a.Tables[Blocks]))
 	for i, d := range a.Definitions {
-		best := slices.IndexFunc(a.Blocks, func(b Candidate) bool { return b.Definition.ID == d.Definition.ID })
+		best := slices.IndexFunc(a.Blocks, func(b Candidate) bool { return b.Definition.ID == d.Definition.ID && !b.Stub })
 		if best >= 0 {
 			a.Definitions[i].Spans = a.Blocks[best].Spans
 		}
 	}
-	for _, file := range a.Files[min(len(parsed), len(a.Files)):] {
-		a.Blocks = append(a.Blocks, s.passagesAsBlocks(file)...)
-	}
-}
-
-func (b *block) topLevel() bool { return b.def.ID == "" }
-
-func (b *block) share(lines int) float64 { return float64(lines) / float64(b.Len()) }
-
-// blockSignals are the signals of a block. None is shown as evidence.
-var blockSignals = []signal[*block]{
-	{"file", Text, nil, func(b *block) float64 { return math.Log(b.file.Score + 1e-6) }},
-	{"definition", Text, nil, func(b *block) float64 {
-		return rank.Indicator(!b.topLevel()) * math.Log(b.def.score/(b.file.Score+1e-6)+1e-3)
-	}},
-	{"definition-share", Text, nil, func(b *block) float64 { return math.Sqrt(b.def.score) }},
-	{"definition-blocks", Prior, nil, func(b *block) float64 { return math.Log(float64(len(b.def.blocks))) }},
-	{"file-blocks", Prior, nil, func(b *block) float64 { return math.Log(float64(len(b.file.blocks))) }},
-	{"top-level", Prior, nil, func(b *block) float64 { return rank.Indicator(b.topLevel()) }},
-	{"in-type", Prior, nil, func(b *block) float64 { return rank.Indicator(b.def.Kind == udg.KindClass) }},
-	{"in-nested", Prior, nil, func(b *block) float64 { return rank.Indicator(!b.topLevel() && b.def.owner.Kind == udg.KindFunction) }},
-	{"in-nested-owner", Text, nil, func(b *block) float64 {
-		if b.topLevel() || b.def.owner.Kind != udg.KindFunction {
-			return 0
+	for _, file := range a.Files {
+		if !slices.ContainsFunc(parsed, func(c Candidate) bool { return c.File == file.File }) {
+			a.Blocks = append(a.Blocks, s.passagesAsBlocks(file)...)
 		}
-		return math.Sqrt(b.def.owner.score)
-	}},
-	{"first", Prior, nil, func(b *block) float64 { return rank.Indicator(!b.topLevel() && b.position == 0) }},
-	{"last", Prior, nil, func(b *block) float64 { return rank.Indicator(!b.topLevel() && b.position == len(b.def.blocks)-1) }},
-
-	{"words", Text, nil, func(b *block) float64 { return b.text[reportWords] }},
-	{"words-root", Text, nil, func(b *block) float64 { return math.Sqrt(b.text[reportWords]) }},
-	{"title-words", Text, nil, func(b *block) float64 { return b.text[titleWords] }},
-	{"contrast-words", Text, nil, func(b *block) float64 { return b.text[contrastWords] }},
-	{"code-words", Text, nil, func(b *block) float64 { return b.text[codeWords] }},
-	{"phrases", Text, nil, func(b *block) float64 { return math.Sqrt(b.text[reportPhrases]) }},
-	{"title-phrases", Text, nil, func(b *block) float64 { return b.text[titlePhrases] }},
-	{"window-words", Text, nil, func(b *block) float64 { return b.window[contrastWords] }},
-	{"window-phrases", Text, nil, func(b *block) float64 { return math.Sqrt(b.window[contrastPhrases]) }},
-	{"words-outside-functions", Text, nil, func(b *block) float64 {
-		return rank.Indicator(b.topLevel() || !b.def.IsFunction()) * b.text[contrastWords]
-	}},
-	{"words-in-comments", Text, nil, func(b *block) float64 { return b.share(b.CommentLines) * b.text[contrastWords] }},
-	{"strings", Text, nil, func(b *block) float64 { return math.Log1p(b.strings) }},
-	{"quoted-lines", Text, nil, func(b *block) float64 { return math.Log1p(b.quoted) }},
-	{"reported-line", Text, nil, func(b *block) float64 { return b.reported }},
-
-	// A change often has second places: the callers of a function, and its overloads and overrides.
-	{"uses-likely", Graph, nil, func(b *block) float64 { return math.Sqrt(b.usesLikely) }},
-	{"namesake", Graph, nil, func(b *block) float64 { return math.Sqrt(b.def.namesake) }},
-
-	{"lines", Prior, nil, func(b *block) float64 { return math.Log(float64(b.Len())) }},
-	{"length", Prior, nil, func(b *block) float64 { return math.Log(float64(b.Length)) }},
-	{"code-lines", Prior, nil, func(b *block) float64 { return log1p(b.CodeLines) }},
-	{"comment-share", Prior, nil, func(b *block) float64 { return b.share(b.CommentLines) }},
-	{"branches", Prior, nil, func(b *block) float64 { return log1p(b.BranchLines) }},
-	{"import-share", Prior, nil, func(b *block) float64 { return b.share(b.ImportLines) }},
-	{"ends-imports", Prior, nil, func(b *block) float64 { return rank.Indicator(b.endsImports) }},
+	}
 }

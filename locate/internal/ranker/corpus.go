@@ -17,6 +17,8 @@ type Corpus struct {
 	Files []*File
 	// Catalog is what [NewCatalog] gives for Files.
 	*Catalog
+	// Origins is what [FindOrigins] gives for Files.
+	Origins Origins
 	// Form holds the repository's issue templates.
 	Form clues.Form
 	// Past holds the earlier commits, newest first.
@@ -45,6 +47,8 @@ type Reader interface {
 	Passages(file int) digest.Passages
 	// Parse gives the definitions that the file's parser finds, and splits the file into blocks.
 	Parse(file int) ([]digest.Definition, digest.Blocks)
+	// Footprint gives the [digest.Footprint] of what the commit of some age did to the file.
+	Footprint(file, age int) textindex.Bag
 	// Tests gives the tests in the file, or nil if it has none.
 	Tests(file int) *testfile.File
 }

@@ -31,6 +31,12 @@ type definition struct {
 	blocks []*block
 	// lines counts their lines.
 	lines digest.LineCounts
+	// calls counts the calls in them.
+	calls int
+	// history is that of their lines.
+	history lineHistory
+	// position is where it starts in its file, from 0 to 1.
+	position float64
 	// reported is the line in it that the report points to, if any.
 	reported udg.Span
 	// score is its share of 1, once the definitions are ranked.
@@ -58,6 +64,8 @@ type definition struct {
 	quoted float64
 	// strings sums the matches of its string literals.
 	strings float64
+	// uses scores the names of the report that its code has.
+	uses nameUses
 
 	// name scores the words of its name.
 	name match
@@ -114,7 +122,19 @@ func (s *search) parseFiles(files []Candidate) []*parsedFile {
 	for i, c := range files {
 		parsed[i] = &parsedFile{Candidate: c}
 	}
-	_ = parallel.For(s.ctx, len(files), func(i int) { s.parseFile(parsed[i]) }) // Rank reports the context's end.
+	footprints := s.chooseFootprints(parsed)
+	_ = parallel.For(s.ctx, len(files)+len(footprints), func(i int) { // Rank reports the context's end.
+		if i < len(files) {
+			s.parseFile(parsed[i])
+		} else {
+			f := &footprints[i-len(files)]
+			f.lines = s.Footprint(f.file.File, f.age)
+		}
+	})
+	for _, f := range footprints {
+		s.scoreFootprint(f)
+	}
+	s.scoreUses(parsed)
 	return parsed
 }
 
@@ -154,7 +174,7 @@ func (s *search) rankDefinitions(bestFile Candidate, defs []*definition, t Table
 		row[d.ID] = i
 	}
 	scores := s.scores(Definitions, t)
-	s.putCrashSiteFirst(bestFile, t.Candidates, scores)
+	s.putReportedFirst(bestFile, t.Candidates, scores)
 	for _, c := range sorted(t, scores) {
 		i := row[c.Definition.ID]
 		defs[i].score, ranked = c.Score, append(ranked, defs[i])
@@ -169,9 +189,13 @@ func (s *search) rankDefinitions(bestFile Candidate, defs []*definition, t Table
 func (s *search) parseFile(f *parsedFile) {
 	parsed, blocks := s.Parse(f.File)
 	topLevel := new(definition)
-	byName := map[string]*definition{}
+	byName, lastLine := map[string]*definition{}, 1
+	for _, def := range parsed {
+		lastLine = max(lastLine, def.End)
+	}
 	for _, def := range parsed {
 		d := &definition{Definition: def, file: f.Candidate, fileFunctions: s.Files[f.File].Functions}
+		d.position = float64(d.Start) / float64(lastLine)
 		d.owner = cmp.Or(byName[d.Qualifier()], topLevel)
 		byName[strings.Join(d.Name, ".")], f.defs = d, append(f.defs, d)
 	}
@@ -215,6 +239,7 @@ func (s *search) scoreDefinitionText(d *definition, sums []int) {
 		d.passage.raise(b.window)
 		d.strings += b.strings
 		d.quoted += b.quoted
+		d.calls += b.Calls
 		d.lines.CodeLines += b.CodeLines
 		d.lines.CommentLines += b.CommentLines
 		d.lines.BranchLines += b.BranchLines

@@ -85,10 +85,14 @@ var (
 
 // The reasons that several signals of definitions share.
 var (
-	inLikelyFile = says[*definition]("lies in a likely file")
-	textMatches  = says[*definition]("has the report's words")
-	nameMatches  = says[*definition]("its name has the report's words")
-	named        = says[*definition]("is named in the report")
+	inLikelyFile     = says[*definition]("lies in a likely file")
+	textMatches      = says[*definition]("has the report's words")
+	nameMatches      = says[*definition]("its name has the report's words")
+	named            = says[*definition]("is named in the report")
+	usesNamed        = says[*definition]("uses a name that the report has")
+	writtenBySimilar = &reason[*definition]{"was changed by commits that read like the report", func(d *definition, text string) string {
+		return text + ", such as " + d.history.label
+	}}
 	ownerMatches = says[*definition]("belongs to a type that the report is about")
 )
 

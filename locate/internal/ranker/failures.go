@@ -37,6 +37,9 @@ func (s *search) readFailingTests() {
 	}
 }
 
+// callerShare is the most that a test or a caller keeps of the score of what it is put behind.
+const callerShare = 0.5
+
 // putCallersBehind corrects the scores for a report that is only a program's output.
 // That quotes the failing test, or names each caller on the stack, so these match
 // its words well whatever is wrong. So tests are put behind the product, and in a
@@ -45,9 +48,9 @@ func (s *search) putCallersBehind(candidates []Candidate, scores []float64) {
 	switch {
 	case len(s.report.Failures) > 0:
 		isTest := func(c Candidate) bool { return !s.product[c.File] && s.Files[c.File].is(filerole.Test) }
-		putBehind(candidates, scores, isTest, func(c Candidate) bool { return s.product[c.File] })
+		putBehind(candidates, scores, callerShare, isTest, func(c Candidate) bool { return s.product[c.File] })
 	case s.report.IsBareTrace():
-		putBehind(candidates, scores, func(c Candidate) bool { return !s.crashedIn(c) }, s.crashedIn)
+		putBehind(candidates, scores, callerShare, func(c Candidate) bool { return !s.crashedIn(c) }, s.crashedIn)
 	}
 }
 
@@ -56,34 +59,32 @@ func (s *search) crashedIn(c Candidate) bool {
 	return s.mentions.innermost[c.File] == 1 && s.product[c.File]
 }
 
-// putCrashSiteFirst corrects the scores of definitions, if the best file is that of the
-// innermost frame. The frame's function then goes before those of the other files or,
-// in a bare trace, before all others.
-func (s *search) putCrashSiteFirst(best Candidate, defs []Candidate, scores []float64) {
-	if !s.crashedIn(best) || best.Reported.Len() != 1 {
+// putReportedFirst corrects the scores of definitions. If the innermost frame lies in the
+// best file, or the report links to a line there, the function with that line goes first.
+func (s *search) putReportedFirst(best Candidate, defs []Candidate, scores []float64) {
+	if best.Reported.Start == 0 || best.Reported.Len() > 1 || s.mentions.frames[best.File] != nil && !s.crashedIn(best) {
 		return
 	}
-	bare := s.report.IsBareTrace()
 	isSite := func(d Candidate) bool {
 		return d.File == best.File && d.Reported == best.Reported && d.Definition.IsFunction()
 	}
-	putBehind(defs, scores, func(d Candidate) bool { return d.File != best.File || bare && !isSite(d) }, isSite)
+	putBehind(defs, scores, callerShare, func(d Candidate) bool { return !isSite(d) }, isSite)
 }
 
 // putBehind scales down the scores of the followers, until the best has at most
-// half that of the best leader. The scores still add up to 1.
-func putBehind(candidates []Candidate, scores []float64, follows, leads func(Candidate) bool) {
+// a share of that of the best leader. The scores still add up to 1.
+func putBehind(candidates []Candidate, scores []float64, share float64, follows, leads func(Candidate) bool) {
 	var follower, leader, sum float64
 	for i, c := range candidates {
 		follower = max(follower, scores[i]*rank.Indicator(follows(c)))
 		leader = max(leader, scores[i]*rank.Indicator(leads(c)))
 	}
-	if leader == 0 || follower <= leader/2 {
+	if leader == 0 || follower <= share*leader {
 		return
 	}
 	for i, c := range candidates {
 		if follows(c) {
-			scores[i] *= leader / 2 / follower
+			scores[i] *= share * leader / follower
 		}
 		sum += scores[i]
 	}

@@ -16,6 +16,8 @@ type File struct {
 	digest.Summary
 
 	role filerole.Role
+	// licence is set for a file such as LICENSE.md.
+	licence bool
 	// dir is the folder, or ".".
 	dir string
 	// ext is the suffix in lower case, with its dot.
@@ -43,6 +45,9 @@ func NewFile(name string, summary digest.Summary, hasParser bool) *File {
 	}
 	if f.isChangeLog() {
 		f.role |= filerole.Document
+	}
+	if f.licence = f.isLicence(); summary.Generated {
+		f.role |= filerole.Generated
 	}
 	if f.is(filerole.Test) {
 		f.Keys, f.Visible = nil, nil // A test only leads to code, and its words are enough for that.

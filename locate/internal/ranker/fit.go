@@ -9,16 +9,16 @@ import (
 	"github.com/faultline/faultline/internal/rank"
 )
 
-// Options says how the stage's models are fitted. They are linear: boosted trees
-// did little better on repositories that they had not seen.
+// Options says how the stage's models are fitted. Only definitions gain from boosted
+// trees, on repositories that those have not seen.
 func (stage Stage) Options() rank.Options {
 	// One right file at the top is worth much, but all the right functions are wanted.
 	opts := [Stages]rank.Options{
 		Prerank:     {L2: 0.005, Spread: 0.7},
-		Files:       {L2: 0.005, Spread: 0.2},
+		Files:       {L2: 0.005, Spread: 0.5},
 		Confidence:  {L2: 0.001, None: true},
-		Definitions: {L2: 0.02, Spread: 1},
-		Blocks:      {L2: 0.005, Spread: 0.7},
+		Definitions: {L2: 0.01, Spread: 1, Trees: 200},
+		Blocks:      {L2: 0.005, Spread: 0.85},
 	}[stage]
 	opts.Rising = stage.signalsWhere(func(_ Source, shown bool) bool { return shown })
 	return opts
@@ -58,7 +58,12 @@ func (w Weights) Complete(other Weights) (copied []string) {
 }
 
 func (v variant) fit(ctx context.Context, d rank.Data) (*rank.Model, error) {
-	model, err := rank.Fit(ctx, v.stage.Without(d, v.without...), v.stage.Options())
+	const fewestForTrees = 1000
+	opts := v.stage.Options()
+	if len(d.Cases) < fewestForTrees {
+		opts.Trees = 0
+	}
+	model, err := rank.Fit(ctx, v.stage.Without(d, v.without...), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,8 @@ func (v variant) casesWith(d rank.Data, sources ...Source) rank.Data {
 		for _, name := range v.stage.signalsWhere(func(source Source, _ bool) bool { return source == needed }) {
 			columns = append(columns, slices.Index(d.Signals, name))
 		}
-		if columns == nil || slices.Contains(v.without, needed) {
+		// Few lines have a history that tells anything, so the later stages learn from all cases.
+		if v.stage > Files || columns == nil || slices.Contains(v.without, needed) {
 			continue
 		}
 		hasValue := func(row []float32) bool {

@@ -64,6 +64,8 @@ type historyScores struct {
 
 	// votes is for the files changed by the commits whose messages are most like the report.
 	votes columnPair
+	// likeReport and likeTitle are what [search.vote] gives for each commit.
+	likeReport, likeTitle []float64
 	// folderVotes is each folder's share of votes.
 	folderVotes map[string]float64
 	// suffixVotes is each suffix's share of votes.
@@ -146,12 +148,11 @@ func (s *search) scoreActivity() {
 
 func (s *search) scoreSimilarCommits() {
 	h := &s.history
-	h.votes.title, _ = s.vote(s.text.titleWeights)
-	var similarities []float64
-	h.votes.report, similarities = s.vote(s.text.weights)
+	h.votes.title, h.likeTitle = s.vote(s.text.titleWeights)
+	h.votes.report, h.likeReport = s.vote(s.text.weights)
 
 	h.nearest, h.recentVotes = s.newBestCommits(), s.newColumn()
-	for age, similarity := range similarities {
+	for age, similarity := range h.likeReport {
 		if similarity == 0 {
 			continue
 		}

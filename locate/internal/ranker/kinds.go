@@ -7,8 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/faultline/faultline/internal/filerole"
 	"github.com/faultline/faultline/internal/rank"
+	"github.com/faultline/faultline/internal/textindex"
+	"github.com/faultline/faultline/locate/internal/digest"
 )
 
 // This file decides when a file that is not source code competes with the source.
@@ -63,32 +67,67 @@ func (s *search) fixedKindShare(file int) float64 {
 
 // scoreRareNames finds the identifiers of the report's title and prose that only a few files have.
 func (s *search) scoreRareNames() {
-	const mostFiles = 4
 	t := &s.text
 	t.rareName, t.onlyHere = s.newColumn(), map[int]bool{}
 	for i, w := range s.words.terms {
-		if !w.compound || !w.asCode && !w.quoted || w.files[bodyField] > mostFiles {
-			continue
+		if w.compound && (w.asCode || w.quoted) {
+			s.scoreRareName(t.matches, i)
 		}
-		var files []int
-		t.matches.Each(i, func(file int, _ fieldCounts) {
-			if !s.Files[file].is(filerole.Test | filerole.Translation) {
-				files = append(files, file)
-			}
-		})
-		if len(files) > mostFiles {
-			continue
+	}
+	hyphenated := new(textindex.Query)
+	for _, quote := range s.report.Quotes {
+		for name := range digest.Hyphenated(quote) {
+			hyphenated.Add(digest.HyphenKey(name), name, 1)
 		}
-		// A document that has the name most often describes another file that has it.
-		if others := slices.DeleteFunc(slices.Clone(files), func(file int) bool { return s.Files[file].is(filerole.Document) }); len(others) > 0 {
-			files = others
-		}
-		for _, file := range files {
-			t.rareName[file] += 1 / float64(len(files))
-			t.onlyHere[file] = t.onlyHere[file] || !inProduct(w)
+	}
+	if hyphenated.Len() > 0 {
+		matches := s.match(hyphenated, keyIndex)
+		for i := range hyphenated.Len() {
+			s.scoreRareName(matches, i)
 		}
 	}
 	t.rareName.dampen()
+}
+
+// scoreRareName divides one mention among the files that have a query's i-th term, if they are few.
+func (s *search) scoreRareName(matches *textindex.Matches, i int) {
+	const mostFiles = 4
+	var files []int
+	matches.Each(i, func(file int, _ fieldCounts) {
+		if !s.Files[file].is(filerole.Test | filerole.Translation) {
+			files = append(files, file)
+		}
+	})
+	if len(files) > mostFiles {
+		return
+	}
+	// A document that has the name most often describes another file that has it.
+	if others := slices.DeleteFunc(slices.Clone(files), func(file int) bool { return s.Files[file].is(filerole.Document) }); len(others) > 0 {
+		files = others
+	}
+	for _, file := range files {
+		s.text.rareName[file] += 1 / float64(len(files))
+		s.text.onlyHere[file] = s.text.onlyHere[file] || matches.Frequency(i) == 0 // That counts product files.
+	}
+}
+
+// isOnlyHolder tells whether a file that is no document has a rare name of the report
+// that no source file has, and the report has few other rare names.
+func (s *search) isOnlyHolder(file int) bool {
+	const leastScore = 0.6
+	return s.text.onlyHere[file] && s.text.rareName[file] >= leastScore && !s.Files[file].is(filerole.Document)
+}
+
+// liftOnlyHolders gives such a file at least half of the best score. It lacks most of what
+// speaks for source code, such as definitions, but in training it is right one time in three.
+func (s *search) liftOnlyHolders(candidates []Candidate, scores []float64) {
+	least := slices.Max(scores) / 2
+	for i, c := range candidates {
+		if s.isOnlyHolder(c.File) {
+			scores[i] = max(scores[i], least)
+		}
+	}
+	floats.Scale(1/floats.Sum(scores), scores)
 }
 
 // countsAsSource is 1 for source code, and for another file if the project's fixes

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/faultline/faultline/internal/filerole"
 	"github.com/faultline/faultline/internal/parallel"
 	"github.com/faultline/faultline/internal/textindex"
 	"github.com/faultline/faultline/locate/internal/clues"
@@ -45,6 +46,8 @@ type Candidate struct {
 	// Reported is the first place in it that the report points to, if any: see [search.reportedSpans].
 	Reported udg.Span
 	Evidence []Evidence
+	// Stub marks a block that means nothing without the lines beside it, such as the end of a function.
+	Stub bool
 }
 
 // A Table holds the candidates of one stage, and for each a row of signal values.
@@ -87,6 +90,12 @@ type search struct {
 	contrast contrastScores
 	related  relatedScores
 	passages passageScores
+	// origins remembers what [Origins.roleOf] gave.
+	origins map[int]filerole.Role
+	// bundles is what [search.findBundles] gave for the pre-ranked files.
+	bundles map[int]bool
+	// echoes is set for the shortlisted files that only echo the code that does the work: see echoes.go.
+	echoes map[int]bool
 }
 
 // Rank ranks the corpus against a report. The answer is empty if they share no word.
@@ -105,6 +114,7 @@ func Rank(ctx context.Context, c Corpus, q Query) (*Answer, error) {
 	}
 
 	preranked := sorted(a.Tables[Prerank], s.scores(Prerank, a.Tables[Prerank]))
+	s.bundles = s.findBundles(preranked)
 	s.scoreContrast(preranked)
 	s.preparePassages()
 	s.scoreRelated(preranked)
@@ -136,7 +146,7 @@ func Rank(ctx context.Context, c Corpus, q Query) (*Answer, error) {
 		return a, ctx.Err()
 	}
 	const fewestParsed, mostParsed, leastScore = 3, 6, 0.015
-	s.lookInside(a, best(files, fewestParsed, mostParsed, leastScore))
+	s.lookInside(a, best(s.withoutEchoes(files), fewestParsed, mostParsed, leastScore))
 	return a, ctx.Err()
 }
 
@@ -154,7 +164,7 @@ func (s *search) lookInside(a *Answer, files []Candidate) {
 }
 
 func newSearch(ctx context.Context, c Corpus, q Query) *search {
-	s := &search{Corpus: c, Query: q, ctx: ctx, report: clues.Read(ctx, q.Title, q.Description, c.Form)}
+	s := &search{Corpus: c, Query: q, ctx: ctx, origins: map[int]filerole.Role{}, report: clues.Read(ctx, q.Title, q.Description, c.Form)}
 	s.inverted, s.invertedAs = c.Indexes.get(c.Files)
 	s.readFailingTests()
 	s.words, s.phrases = readTerms(s.report)
@@ -234,6 +244,7 @@ func (s *search) shortlist(preranked []Candidate) []int {
 	for _, c := range []column{s.contrast.whole, s.related.linked, s.related.cochanged, s.related.cochangedWithTests, s.issues.votes} {
 		set.add(s.top(c, 4)...)
 	}
+	set.add(textindex.Top(s.text.rareName, 4, func(file int) bool { return s.isWanted(file) && s.isOnlyHolder(file) }, nil)...)
 	return set.files
 }
 
@@ -260,6 +271,8 @@ func sorted(t Table, scores []float64) []Candidate {
 // rankFiles ranks the shortlist, and gives the first K their spans and evidence.
 func (s *search) rankFiles(t Table) ([]Candidate, error) {
 	scores := s.scores(Files, t)
+	s.putEchoesBehind(t.Candidates, scores)
+	s.liftOnlyHolders(t.Candidates, scores)
 	s.putCallersBehind(t.Candidates, scores)
 	boosts, err := s.boostByEmbedding(t.Candidates, scores)
 	if err != nil {

@@ -120,8 +120,10 @@ func readTerms(report *clues.Report) (words, phrases termList) {
 			}
 			phrase := p.Text[before.Start:token.End]
 			count(&phrases, p.Kind, term{id: digest.Phrase(before.Term, token.Term), text: phrase, parts: [2]textindex.Term{before.Term, token.Term}})
-			if gap := p.Text[before.End:token.Start]; zoneOf(p.Kind) != inCode && (gap == " " || gap == "-") {
+			gap, isOption := p.Text[before.End:token.Start], strings.HasSuffix(p.Text[:before.Start], "--")
+			if zoneOf(p.Kind) != inCode && gap == " " || (zoneOf(p.Kind) != inCode || isOption) && gap == "-" {
 				// "task manager" may be TaskManager in the code, or taskmanager, which is stemmed.
+				// The option --max-depth is max_depth there.
 				joined := p.Text[before.Start:before.End] + text
 				count(&words, p.Kind, term{id: textindex.Exact(joined), text: phrase, joined: true})
 				if stem := firstTerm(strings.ToLower(joined)); stem != 0 && stem != textindex.Exact(joined) {
