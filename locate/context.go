@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -53,10 +54,10 @@ func (s *Snapshot) Context(result *Result, opts ContextOptions) (string, error) 
 // It fails with [ErrStaleResult] unless the snapshot has the result's files as they
 // were when they were ranked.
 func (s *Snapshot) Excerpts(result *Result, opts ContextOptions) ([]Excerpt, error) {
-	whole := cmp.Or(opts.Budget, DefaultBudget)
-	b := &budget{left: whole, count: opts.Count}
-	if b.count == nil {
-		b.count = func(text string) int { return (len(text) + 2) / 3 }
+	b := &budget{left: cmp.Or(opts.Budget, DefaultBudget), count: opts.Count}
+	if b.count == nil { // Counting bytes spares rounding up each line.
+		const bytesPerToken = 3
+		b.left, b.count = bytesPerToken*min(b.left, math.MaxInt/bytesPerToken), func(text string) int { return len(text) }
 	}
 	sections := make([]*section, len(result.Files))
 	for i, f := range result.Files {
@@ -89,6 +90,8 @@ type block struct {
 	within udg.Span
 	// name is that definition's name.
 	name string
+	// stub marks a block that is shown only beside other lines, as it means nothing alone.
+	stub bool
 }
 
 // fill spends the budget on the sections, which are in order of rank.
@@ -100,10 +103,16 @@ func (b *budget) fill(sections []*section, entities []Entity) {
 			b.add(sec, udg.Span{Start: sec.Line, End: sec.Line}, b.left)
 		}
 	}
-	// The list of files takes about a tenth of the rest. Other files join it with their blocks.
-	forCode := b.left * 9 / 10
+	// The first files are listed even if none of their lines fit. Other files join them with their blocks.
+	const listed = 5
+	rest := b.left
 	for i, sec := range sections {
-		if (i == 0 || b.left >= forCode) && b.addTitle(sec) && (i < 3 || b.left >= forCode+whole/20) {
+		if i == 0 || i < listed && b.left >= rest-rest/10 {
+			b.addTitle(sec)
+		}
+	}
+	for i, sec := range sections {
+		if sec.heading != "" && (i == 0 || b.left >= rest-rest/25) {
 			b.addEvidence(sec)
 		}
 	}
@@ -113,28 +122,20 @@ func (b *budget) fill(sections []*section, entities []Entity) {
 		}
 	}
 
-	// The blocks that hold the most for their size come first. Only the ranker gives
-	// any: the places that a model chose, or that another strategy gave, are shown as they are.
-	type sectionBlock struct {
-		*section
-		block
-		scorePerByte float64
-	}
-	const overhead = 60 // What a gap and a declaration cost, in bytes.
-	var blocks []sectionBlock
-	for _, sec := range sections {
-		for _, bl := range sec.blocks {
-			blocks = append(blocks, sectionBlock{sec, bl, bl.score / float64(sec.size(bl.span)+overhead)})
-		}
-	}
+	// Only the ranker gives blocks. The places that a model chose, or that another strategy gave, are shown as they are.
+	blocks := byWorth(sections)
 	for _, e := range entities {
 		if i := slices.IndexFunc(sections, func(sec *section) bool { return sec.Path == e.Path }); i >= 0 && (e.Chosen || blocks == nil) {
 			b.addEntity(sections[i], e, max(b.left/3, whole/8))
 		}
 	}
-	slices.SortStableFunc(blocks, func(x, y sectionBlock) int { return cmp.Compare(y.scorePerByte, x.scorePerByte) })
 	for _, bl := range blocks {
 		b.addBlock(bl.section, bl.block)
+	}
+	for _, bl := range blocks { // A stub may have got a neighbour since its turn.
+		if bl.stub {
+			b.addBlock(bl.section, bl.block)
+		}
 	}
 	for _, sec := range sections {
 		for _, span := range sec.Spans {
@@ -146,6 +147,35 @@ func (b *budget) fill(sections []*section, entities []Entity) {
 	for _, sec := range sections { // What is left goes to the other files' names.
 		b.addTitle(sec)
 	}
+}
+
+// A sectionBlock is a block with its file, and with what showing it is worth for each byte.
+type sectionBlock struct {
+	*section
+	block
+	worth float64
+}
+
+// byWorth orders the blocks of all sections, those first that are likeliest to be
+// edited for their size. A fix often edits several blocks of one function, so each
+// further block of a function adds less to the chance that the fix is seen.
+func byWorth(sections []*section) (blocks []sectionBlock) {
+	const overhead, fallOff = 24, 0.25 // What a gap and a share of a declaration cost, in bytes; and an exponent.
+	mostFirst := func(x, y sectionBlock) int { return cmp.Compare(y.worth, x.worth) }
+	for _, sec := range sections {
+		start := len(blocks)
+		for _, bl := range sec.blocks {
+			blocks = append(blocks, sectionBlock{sec, bl, bl.score / float64(sec.size(bl.span)+overhead)})
+		}
+		own, better := blocks[start:], map[udg.Span]float64{}
+		slices.SortStableFunc(own, mostFirst)
+		for i, bl := range own {
+			better[bl.within]++
+			own[i].worth /= math.Pow(better[bl.within], fallOff)
+		}
+	}
+	slices.SortStableFunc(blocks, mostFirst)
+	return blocks
 }
 
 // addEntity shows an entity whole if it costs no more than allowance, or else its first line and its focus.

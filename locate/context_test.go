@@ -130,3 +130,46 @@ func TestContextShowsLikelyStatementsUnderTheirFunction(t *testing.T) {
 		t.Errorf("a large budget shows only %v", large[0].Spans)
 	}
 }
+
+func TestDefaultCountIsThreeBytesAToken(t *testing.T) {
+	l := inMemory(t, shop, map[string]string{"shop/tax.py": "def total_tax(cart):\n" + filler(500, "    cart.add(rate)")})
+	r := ask(t, l, "The total tax of a cart is wrong")
+	for budget := 1; budget < 3000; budget += 1 + budget/4 {
+		size := len(get(l.Snapshot().Context(r, locate.ContextOptions{Budget: budget}))(t))
+		if size > 3*budget || budget > 500 && size < 3*budget*9/10 {
+			t.Fatalf("a budget of %d gives %d bytes", budget, size)
+		}
+	}
+}
+
+func TestContextLeavesNoGapForABlankLine(t *testing.T) {
+	l := inMemory(t, map[string]string{"cart.go": "package shop\n\nfunc total(cart Cart) int {\n\treturn sum(cart)\n}\n\nfunc empty(cart Cart) {\n\tclear(cart)\n}\n"})
+	if got := get(l.Snapshot().Excerpts(ask(t, l, "An empty cart has a total"), locate.ContextOptions{}))(t)[0]; len(got.Spans) != 1 {
+		t.Errorf("got\n%s", got.Text)
+	}
+}
+
+func TestContextNamesTheFirstFilesBeforeItShowsCode(t *testing.T) {
+	l := inMemory(t, shop, map[string]string{"shop/tax.py": "def total_tax(cart):\n" + filler(500, "    cart.add(total_tax)")})
+	r := ask(t, l, "`total_tax` is wrong for the total of a cart, its receipt and its amount")
+	text := get(l.Snapshot().Context(r, locate.ContextOptions{Budget: 500}))(t)
+	for i, path := range r.Paths()[:4] {
+		if !strings.Contains(text, fmt.Sprintf("## %d. %s\n", i+1, path)) {
+			t.Errorf("%s is missing from\n%s", path, text)
+		}
+	}
+}
+
+func TestContextShowsNoStubAloneAndNoHalfSignature(t *testing.T) {
+	text := "# frozen: true\n\ndef settle(\n    order,\n    rate,\n):\n" + filler(40, "    order.n += 1") +
+		"    fee = late_surcharge(order)\n" + filler(40, "    order.m += 1") + "    def inner():\n" + filler(20, "        order.k += 1") + "    return\n"
+	l := inMemory(t, map[string]string{"bill.py": text})
+	r := ask(t, l, "The late surcharge is added twice")
+	for budget := 150; budget < 1500; budget += 25 {
+		for _, span := range get(l.Snapshot().Excerpts(r, locate.ContextOptions{Budget: budget}))(t)[0].Spans {
+			if span.End < 6 || span.Start == 109 {
+				t.Fatalf("a budget of %d shows lines %v alone", budget, span)
+			}
+		}
+	}
+}

@@ -61,7 +61,7 @@ func (r Ranker) rank(ctx context.Context, task *Task) (*Result, *ranker.Answer, 
 	words := textindex.NewQuery(task.Report.Text())
 	blocks := map[int][]block{}
 	for _, c := range answer.Blocks {
-		b := block{span: c.Spans[0], score: c.Score}
+		b := block{span: c.Spans[0], score: c.Score, stub: c.Stub}
 		if c.Definition.ID != "" {
 			b.within, b.name = c.Definition.Span, c.Definition.Base()
 		}

@@ -38,6 +38,11 @@ func (sec *section) numbers(span udg.Span) (numbers []int) {
 	return numbers
 }
 
+// adjoins tells whether the line before a span is shown, or the one after it.
+func (sec *section) adjoins(span udg.Span) bool {
+	return sec.shown[span.Start-1] || sec.shown[span.End+1]
+}
+
 // longestLine is the most bytes of a line that are shown.
 const longestLine = 240
 
@@ -118,7 +123,7 @@ func (b *budget) addEvidence(sec *section) {
 // counting once that exceeds the budget.
 func (b *budget) cost(sec *section, span udg.Span) (cost int) {
 	numbers := sec.numbers(span)
-	if len(numbers) > 0 && !sec.shown[numbers[0]-1] && !sec.shown[numbers[len(numbers)-1]+1] {
+	if len(numbers) > 0 && !sec.adjoins(udg.Span{Start: numbers[0], End: numbers[len(numbers)-1]}) {
 		cost = b.count(gap) // It starts a run of its own.
 	}
 	for _, n := range numbers {
@@ -142,16 +147,48 @@ func (b *budget) add(sec *section, span udg.Span, allowance int) bool {
 	return true
 }
 
-// addBlock shows a block whole or not at all, and with it the line that declares its definition.
+// addBlock shows a block whole or not at all, and with it the lines that declare its definition.
 func (b *budget) addBlock(sec *section, bl block) {
-	if b.left <= bl.span.Len() || !b.addTitle(sec) || !b.add(sec, bl.span, b.left) || bl.name == "" {
+	if bl.stub && !sec.adjoins(bl.span) || b.left <= bl.span.Len() || !b.addTitle(sec) || !b.add(sec, bl.span, b.left) {
 		return
 	}
-	const mostAnnotations = 12 // The lines that may come before the name.
-	for n := bl.within.Start; n < min(bl.span.Start, bl.within.Start+mostAnnotations, len(sec.lines)+1); n++ {
-		if strings.Contains(sec.lines[n-1], bl.name) {
-			b.add(sec, udg.Span{Start: n, End: n}, b.left)
-			return
+	b.closeGaps(sec, bl.span)
+	if declaration, ok := sec.declarationOf(bl); ok && b.add(sec, declaration, b.left) {
+		b.closeGaps(sec, declaration)
+	}
+}
+
+// declarationOf finds the lines before a block that declare its definition: the one
+// with its name and, if they are few, the others with its parameters.
+func (sec *section) declarationOf(bl block) (udg.Span, bool) {
+	const mostAnnotations, longest = 12, 8 // The lines that may come before the name, and from it on.
+	end := min(bl.span.Start, len(sec.lines)+1)
+	for first := bl.within.Start; bl.name != "" && first < min(end, bl.within.Start+mostAnnotations); first++ {
+		if !strings.Contains(sec.lines[first-1], bl.name) {
+			continue
 		}
+		open := 0
+		for last := first; last < min(end, first+longest); last++ {
+			if open += strings.Count(sec.lines[last-1], "(") - strings.Count(sec.lines[last-1], ")"); open <= 0 || last == end-1 {
+				return udg.Span{Start: first, End: last}, true
+			}
+		}
+		return udg.Span{Start: first, End: first}, true
+	}
+	return udg.Span{}, false
+}
+
+// closeGaps shows what lies between a span and its shown neighbours, where that is
+// no more than some blank lines and brackets.
+func (b *budget) closeGaps(sec *section, span udg.Span) {
+	const mostLines, mostBytes = 3, 36
+	join := func(between udg.Span, neighbour int) {
+		if sec.shown[neighbour] && sec.size(between) <= mostBytes {
+			b.add(sec, between, b.left)
+		}
+	}
+	for n := 1; n <= mostLines; n++ {
+		join(udg.Span{Start: span.Start - n, End: span.Start - 1}, span.Start-n-1)
+		join(udg.Span{Start: span.End + 1, End: span.End + n}, span.End+n+1)
 	}
 }
