@@ -86,6 +86,9 @@ func (ix *index) snapshot(ctx context.Context, fsys fs.FS, commit gitrepo.Hash) 
 	} else {
 		s.corpus.Past = s.log.Commits(s.corpus.Files)
 	}
+	if s.corpus.Activity = old.corpus.Activity; !sameHistory || s.corpus.Catalog != old.corpus.Catalog {
+		s.corpus.Activity = new(ranker.ActivityCache)
+	}
 	if s.log.Warning != "" {
 		s.warnings = slices.Insert(s.warnings, 0, s.log.Warning)
 	}

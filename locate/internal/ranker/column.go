@@ -2,6 +2,9 @@ package ranker
 
 import (
 	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,7 +23,34 @@ type weightedFile struct {
 	weight float64
 }
 
-func (s *search) newColumn() column { return make(column, len(s.Files)) }
+// A search needs some 40 columns, which would be half of all its garbage. So they are
+// cut from one slab, which the next search takes over.
+const slabColumns = 40
+
+var slabs = sync.Pool{New: func() any { return new(slab) }}
+
+type slab struct {
+	scores []float64
+	used   atomic.Int64 // Columns.
+}
+
+// takeSlab readies the search's columns. They are lost once release is called.
+func (s *search) takeSlab() (release func()) {
+	s.slab = slabs.Get().(*slab)
+	s.slab.scores = slices.Grow(s.slab.scores[:0], slabColumns*len(s.Files))
+	s.slab.used.Store(0)
+	return func() { slabs.Put(s.slab) }
+}
+
+func (s *search) newColumn() column {
+	n, size := int(s.slab.used.Add(1)), len(s.Files)
+	if n > slabColumns {
+		return make(column, size)
+	}
+	c := s.slab.scores[(n-1)*size : n*size : n*size]
+	clear(c)
+	return c
+}
 
 // raise sets a file's score to value, unless it is higher already.
 func (c column) raise(file int, value float64) { c[file] = max(c[file], value) }

@@ -13,12 +13,13 @@ import (
 // searched matches a title against some files, which are numbered in order of path.
 func searched(t *testing.T, title string, texts map[string]string, past ...Commit) *search {
 	t.Helper()
-	c := Corpus{Past: past}
+	c := Corpus{Past: past, Activity: new(ActivityCache)}
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		c.Files = append(c.Files, NewFile(path, digest.Summarize(lexer.For(path), texts[path]), true))
 	}
 	c.Catalog = NewCatalog(c.Files, new(Corpus))
 	s := newSearch(t.Context(), c, Query{Title: title})
+	t.Cleanup(s.takeSlab())
 	s.scoreText()
 	s.scoreHistory()
 	return s

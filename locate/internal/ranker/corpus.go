@@ -23,6 +23,8 @@ type Corpus struct {
 	Form clues.Form
 	// Past holds the earlier commits, newest first.
 	Past []Commit
+	// Activity is needed if there is a Past.
+	Activity *ActivityCache
 	// Indexes, if set, speeds up repeated searches.
 	Indexes *IndexCache
 	Reader

@@ -6,7 +6,7 @@
 //  1. Retrieve. Cheap scores are computed for every file: BM25 of the report's
 //     words (text.go), exact matches of its names and strings (exact.go), the
 //     files that it mentions (mentions.go), and what earlier commits and issues
-//     suggest (history.go, issues.go). The best few files by each score, one or
+//     suggest (history.go, activity.go, issues.go). The best few files by each score, one or
 //     two hundred in all, are the candidates.
 //  2. Pre-rank. A model keeps 30 of them as the shortlist. The very best are the
 //     seeds, and files related to a seed join the shortlist (related.go, links.go).

@@ -28,6 +28,8 @@ type File struct {
 	stemKey textindex.Term
 	// moduleKey is the [nameKey] of the last part of module: what code calls the file.
 	moduleKey textindex.Term
+	// typeKeys holds the term of each of Types.
+	typeKeys []textindex.Term
 	// folderWords holds the words of dir.
 	folderWords textindex.Bag
 	// nameWords holds the words of the last part of module.
@@ -61,7 +63,8 @@ func NewFile(name string, summary digest.Summary, hasParser bool) *File {
 	f.stemKey, f.moduleKey = nameKey(stem), nameKey(strings.TrimSuffix(base, "_p")) // Qt's private headers end in _p.
 	// The name of foldermodel.cpp is two words if the file defines FolderModel.
 	for typ := range strings.FieldsSeq(f.Types) {
-		if textindex.Exact(typ) == f.moduleKey {
+		key := textindex.Exact(typ)
+		if f.typeKeys = append(f.typeKeys, key); key == f.moduleKey {
 			base = typ
 		}
 	}

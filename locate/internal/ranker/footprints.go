@@ -40,7 +40,7 @@ type lineHistory struct {
 
 // historyOf gives what a commit of some age counts for in one of its files.
 func (s *search) historyOf(file, age int) lineHistory {
-	h, weight := &s.history, s.Past[age].weight()
+	h, weight := &s.history, s.history.weights[age]
 	squared := func(similarities []float64) float64 {
 		if similarities == nil {
 			return 0
@@ -79,7 +79,7 @@ func (s *search) chooseFootprints(files []*parsedFile) (chosen []footprint) {
 				continue
 			}
 			later[i]++
-			h, weight := s.historyOf(f.File, age), c.weight()
+			h, weight := s.historyOf(f.File, age), s.history.weights[age]
 			interest := (h.likeReport+h.likeTitle/2+3*h.cited)/weight + math.Sqrt(h.recent/weight) + 0.2/float64(later[i])
 			chosen = append(chosen, footprint{file: f, age: age, interest: interest * math.Sqrt(f.Score*weight)})
 		}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/faultline/faultline/internal/message"
-	"github.com/faultline/faultline/internal/rank"
 	"github.com/faultline/faultline/internal/textindex"
 )
 
@@ -30,37 +29,12 @@ type Commit struct {
 // weight is how much a commit says about each of its files: the wider, the less.
 func (c *Commit) weight() float64 { return 1 / math.Sqrt(float64(max(c.Size, 1))) }
 
-// The periods over which a file's changes are counted.
-const (
-	shortTerm = iota
-	midTerm
-	longTerm
-	periods
-)
-
-// halfLives are the ages at which a change counts half. In a busy project they
-// are about a week, a season and some years.
-var halfLives = [periods]float64{15, 200, 2500}
-
 // historyScores is what earlier commits say of every file.
 type historyScores struct {
 	// matches is how the report's words match the commits' messages.
 	matches *textindex.Matches
 
-	// activity counts a file's changes, with older ones decaying by each half-life.
-	activity [periods]column
-	// commits counts them with no decay.
-	commits column
-	// messageLengths sums the lengths of their messages.
-	messageLengths column
-	// fixes counts those of the long term that are fixes.
-	fixes column
-	// latest counts each change by 1/age, and so favours the last few commits.
-	latest column
-	// daysSinceChange counts the days from a file's newest change to the newest commit.
-	daysSinceChange column
-	// daysOld is the same for its oldest change.
-	daysOld column
+	activityScores
 
 	// votes is for the files changed by the commits whose messages are most like the report.
 	votes columnPair
@@ -80,8 +54,6 @@ type historyScores struct {
 	messages columnPair
 	// likelihood is set for the shortlist only: see [search.scoreMessageLikelihood].
 	likelihood map[int]float64
-	// fixedKinds is what [search.findFixedKinds] found, with each kind's share of the fixes.
-	fixedKinds map[kind]float64
 }
 
 // bestCommits holds for each file the commit that scores highest in some respect.
@@ -107,43 +79,10 @@ func (s *search) scoreHistory() {
 	if !s.uses(History) {
 		return
 	}
-	s.history.matches = textindex.Scan(s.words.query, len(s.Past), 1, func(age, _ int) textindex.Bag { return s.Past[age].Message })
-	s.scoreActivity()
+	s.history.activityScores, s.history.matches = *s.Activity.scores(&s.Corpus), s.Activity.match(&s.Corpus, s.words.query)
 	s.scoreSimilarCommits()
 	s.scoreCitedCommits()
 	s.scoreMessages()
-	s.findFixedKinds()
-}
-
-// decay is what a change of some age counts for in a period.
-func decay(age, period int) float64 {
-	return math.Exp(-math.Ln2 * min(float64(age)/halfLives[period], 60))
-}
-
-func (s *search) scoreActivity() {
-	h := &s.history
-	days := func(c *Commit) float64 { return max(0, float64(s.Past[0].When-c.When)/(24*60*60)) }
-	// A file that no commit changed is at least as old as the oldest.
-	h.daysOld = slices.Repeat(column{days(&s.Past[len(s.Past)-1])}, len(s.Files))
-	h.daysSinceChange, h.fixes, h.latest = slices.Clone(h.daysOld), s.newColumn(), s.newColumn()
-	h.activity = [periods]column{s.newColumn(), s.newColumn(), s.newColumn()}
-	h.commits, h.messageLengths = s.newColumn(), s.newColumn()
-	for age := range s.Past {
-		c := &s.Past[age]
-		weight, days, decays := c.weight(), days(c), [periods]float64{decay(age, shortTerm), decay(age, midTerm), decay(age, longTerm)}
-		for _, file := range c.Files {
-			if h.daysOld[file] = days; h.latest[file] == 0 {
-				h.daysSinceChange[file] = days
-			}
-			h.commits[file] += weight
-			h.messageLengths[file] += weight * float64(c.Message.Len())
-			h.latest[file] += weight * weight / float64(age+1)
-			h.fixes[file] += weight * decays[longTerm] * rank.Indicator(c.Fix)
-			for period, decayed := range decays {
-				h.activity[period][file] += weight * decayed
-			}
-		}
-	}
 }
 
 func (s *search) scoreSimilarCommits() {
@@ -229,9 +168,8 @@ func (s *search) scoreCitedCommits() {
 // the i-th word. It gives the files whose counts were zero before.
 func (s *search) countCommitsWith(i int, counts column) (files []int32) {
 	s.history.matches.Each(i, func(age int, _ fieldCounts) {
-		c := &s.Past[age]
-		weight := c.weight()
-		for _, file := range c.Files {
+		weight := s.history.weights[age]
+		for _, file := range s.Past[age].Files {
 			if counts[file] == 0 {
 				files = append(files, file)
 			}

@@ -32,28 +32,30 @@ func (f *File) kind() kind {
 
 // findFixedKinds finds the kinds of file that are part of this project's product though
 // they are not source code: those that its fixes change without changing any source.
-func (s *search) findFixedKinds() {
+// It gives each kind's share of the fixes.
+func findFixedKinds(corpus *Corpus) map[kind]float64 {
 	const fewestFixes, leastShare, leastShareOfDocuments = 2, 0.01, 0.25
 	fixes, counts := 0.0, map[kind]float64{}
-	for _, c := range s.Past {
+	for _, c := range corpus.Past {
 		if !c.Fix || len(c.Files) == 0 {
 			continue
 		}
-		if fixes++; slices.ContainsFunc(c.Files, func(file int32) bool { return s.Files[file].Product() }) {
+		if fixes++; slices.ContainsFunc(c.Files, func(file int32) bool { return corpus.Files[file].Product() }) {
 			continue
 		}
 		for _, file := range c.Files {
-			if f := s.Files[file]; !f.is(filerole.Test) && !f.isChangeLog() {
+			if f := corpus.Files[file]; !f.is(filerole.Test) && !f.isChangeLog() {
 				counts[f.kind()] += 1 / float64(len(c.Files))
 			}
 		}
 	}
-	s.history.fixedKinds = map[kind]float64{}
+	shares := map[kind]float64{}
 	for kind, count := range counts {
 		if share := count / fixes; count >= fewestFixes && share >= max(leastShare, leastShareOfDocuments*rank.Indicator(kind.document)) {
-			s.history.fixedKinds[kind] = share
+			shares[kind] = share
 		}
 	}
+	return shares
 }
 
 // fixedKindShare is the share of the project's fixes that change only files of this

@@ -29,7 +29,7 @@ func TestChangeLogsAndManualsDoNotCompeteByTheirKind(t *testing.T) {
 			}
 			s.Past = append(s.Past, fix)
 		}
-		s.findFixedKinds()
+		s.history.fixedKinds = findFixedKinds(&s.Corpus)
 		if competes := s.fixedKindShare(1) > 0; competes != c.competes {
 			t.Errorf("%s after %d fixes: competes is %v", c.path, c.fixes, competes)
 		}

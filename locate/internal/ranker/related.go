@@ -3,7 +3,6 @@ package ranker
 import (
 	"math"
 	"path"
-	"strings"
 
 	"github.com/faultline/faultline/internal/filerole"
 	"github.com/faultline/faultline/internal/textindex"
@@ -96,8 +95,8 @@ func (s *search) scoreCounterparts(preranked []Candidate) {
 
 // names tells whether f's text has the module name of other, or one of its types.
 func (f *File) names(other *File) bool {
-	for name := range strings.FieldsSeq(other.Types) {
-		if f.Body.Count(textindex.Exact(name)) > 0 {
+	for _, key := range other.typeKeys {
+		if f.Body.Count(key) > 0 {
 			return true
 		}
 	}

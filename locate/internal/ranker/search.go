@@ -71,7 +71,8 @@ type Answer struct {
 type search struct {
 	Corpus
 	Query
-	ctx context.Context
+	ctx  context.Context
+	slab *slab
 	// inverted and invertedAs are what [IndexCache.get] gave.
 	inverted   map[*index]*textindex.Inverted
 	invertedAs []int32
@@ -101,6 +102,7 @@ type search struct {
 // Rank ranks the corpus against a report. The answer is empty if they share no word.
 func Rank(ctx context.Context, c Corpus, q Query) (*Answer, error) {
 	s, a := newSearch(ctx, c, q), new(Answer)
+	defer s.takeSlab()()
 	steps := []func(){
 		func() { s.scoreText(); s.scoreHistory() },
 		func() { s.scoreExact(); s.scoreMentions(); s.scoreIssues() },
@@ -260,11 +262,18 @@ func (s *search) scores(stage Stage, t Table) []float64 { return s.model(stage).
 
 // sorted gives a table's candidates with their scores, best first.
 func sorted(t Table, scores []float64) []Candidate {
-	ranked := slices.Clone(t.Candidates)
-	for i := range ranked {
-		ranked[i].Score = scores[i]
+	order := make([]int, len(scores))
+	for i := range order {
+		order[i] = i
 	}
-	slices.SortStableFunc(ranked, func(a, b Candidate) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.File-b.File) })
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), t.Candidates[a].File-t.Candidates[b].File, a-b)
+	})
+	ranked := make([]Candidate, len(order))
+	for n, i := range order {
+		ranked[n] = t.Candidates[i]
+		ranked[n].Score = scores[i]
+	}
 	return ranked
 }
 
