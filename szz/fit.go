@@ -48,7 +48,7 @@ func (t *Task) Lesson(ctx context.Context, culprits []string) (*Lesson, error) {
 	return &Lesson{measured: measured}, nil
 }
 
-// mainLanguages gives each group the language of most of its fixes, and of equals the first by name.
+// mainLanguages gives each group the language that most of its fixes have. A tie goes to the first by name.
 func mainLanguages(lessons []*Lesson) map[string]string {
 	languages, fixes := map[string]string{}, map[[2]string]int{}
 	for _, l := range lessons {
@@ -85,8 +85,8 @@ func fitting(lessons []*Lesson) (rank.Data, rank.Options, error) {
 }
 
 // Fit fits weights for [Ranker]. A group of n lessons counts as n^0.75, and likewise
-// the groups of one language, so that no large repository or common language decides. It starts from no earlier weights, and the
-// same lessons give the same weights, in whatever order they come.
+// the groups of one language, so that no large repository or common language decides.
+// It starts from no earlier weights, and the same lessons give the same weights, in whatever order they come.
 func Fit(ctx context.Context, lessons []*Lesson) (*Weights, error) {
 	lessons = slices.SortedStableFunc(slices.Values(lessons), func(a, b *Lesson) int {
 		return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.measured.ID, b.measured.ID))

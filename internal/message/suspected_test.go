@@ -21,6 +21,10 @@ func TestSuspectedChanges(t *testing.T) {
 		if got := strings.Join(SuspectedChanges(text), " "); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
+		// These IDs become labels, so blind mode must hide each of them.
+		if blind := Scrub(text, func(string) string { return "" }); want != "" && strings.Contains(blind, strings.TrimPrefix(want, "R")) {
+			t.Errorf("%q: blind mode leaves %q", text, blind)
+		}
 	}
 }
 

@@ -29,10 +29,11 @@ type Candidate struct {
 	writtenTokens     []*tracedToken
 	lastChangedTokens []*tracedToken
 
-	// rewrote is the weight at the fix, or of its forerunners, that it wrote and took from a line which it removed.
-	rewrote float32
-	// originated is the weight of such tokens that it took from none, and inserted the part of that in hunks which removed nothing.
-	originated, inserted float32
+	// These divide the weight of the tokens that it wrote at the fix, or on earlier forms of those lines.
+	// rewrote is for tokens that stood on a line which it removed, and originated for the rest.
+	rewrote, originated float32
+	// inserted is the part of originated in hunks that removed nothing.
+	inserted float32
 
 	// removedNearFix is, from 0 to 1, how near to a hunk of the fix it removed code.
 	removedNearFix float32

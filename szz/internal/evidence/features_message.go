@@ -51,10 +51,12 @@ func (c *Candidate) sharedWords() []float64 {
 func (s *search) addedTests() string {
 	var text []byte
 	for _, f := range s.files {
+		if !f.isTest {
+			continue
+		}
 		for _, h := range f.hunks {
-			if after := h.new.text; f.isTest {
-				text = append(text, after.Data[after.Offset(h.New):after.Offset(h.NewEnd())]...)
-			}
+			after := h.new.text
+			text = append(text, after.Data[after.Offset(h.New):after.Offset(h.NewEnd())]...)
 		}
 	}
 	return string(text)

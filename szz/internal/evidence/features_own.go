@@ -7,9 +7,11 @@ import (
 )
 
 // This file has the features of what few candidates did. Each name, trigram or word
-// of the query is shared out among the candidates that changed its uses in the same way.
+// of the query is shared out among the candidates that changed its uses in the same way:
+// if three commits added calls of a function that the fix removes, each owns a third of that name.
 
-// sharers counts the candidates that added or removed each part of the query, in any file.
+// sharers counts the candidates that added or removed each part of the query.
+// One that did so both in the fix's files and in others counts twice for a trigram.
 type sharers struct {
 	addingCode, removingCode map[uint64]int
 	addingWord               wordCounts

@@ -15,7 +15,7 @@ import (
 	"github.com/faultline/faultline/szz/gitrepo"
 )
 
-// This file finds the files that the fix depends on and does not change, and searches their histories.
+// This file finds files that are related to the fix but that it does not change, and searches their histories.
 
 // fileNames has, for each word that may be the name of a file, how clearly the fix speaks of it, from 0 to 1.
 type fileNames map[string]float64
@@ -41,8 +41,8 @@ func (names fileNames) addWords(r tokenRange, weight float64) {
 
 func (names fileNames) weightOf(file string) float64 { return names[plainName(filerole.Stem(file))] }
 
-// collectFileNames takes the names in the fix's message, those of its files and of
-// what its tests are named after, and for less the words in and near its hunks.
+// collectFileNames gives full weight to the names in the fix's message, to those of its files, and to
+// what its tests are named after, such as Cart for CartTest. Words in and near its hunks get less.
 func (s *search) collectFileNames() {
 	const inHunk, nearHunk = 0.7, 0.3
 	s.fileNames = fileNames{}

@@ -11,12 +11,14 @@ type oldLine struct {
 	line int
 }
 
-// passToForerunners takes tokens within a commit's hunks, and finds for each line
-// at the fix that the commit wrote the removed line that is most like it. It returns
-// the tokens that stood there too, as new ones with the relation forerunner.
+// passToForerunners follows the lines at the fix that a commit wrote to their earlier forms.
+// The earlier form of a line is the one most like it among those that the commit removed.
+// Of the given tokens, which lie in the commit's hunks, it returns those that the
+// earlier form has too, as new tokens with the relation forerunner.
 func (c *Candidate) passToForerunners(hunks []*hunk, tokens []placedToken, syntax lexer.Syntax) (older []placedToken) {
 	var linesWith map[uint64][]oldLine
 	var from oldLine
+	var sources map[uint64]int
 	line := -1
 	for _, t := range tokens {
 		weight := t.weights.atFix() + t.weights[forerunner]
@@ -30,9 +32,10 @@ func (c *Candidate) passToForerunners(hunks []*hunk, tokens []placedToken, synta
 		if int(t.line) != line {
 			line = int(t.line)
 			from = likestLine(h, line, linesWith, syntax)
+			sources = from.firstTokens()
 		}
 		first, end := h.new.onLine(line)
-		if source := from.find(h.new.tokens[min(first+int(t.index), end-1)].Key); source >= 0 {
+		if source, ok := sources[h.new.tokens[min(first+int(t.index), end-1)].Key]; ok {
 			earlier := &tracedToken{file: t.file, line: t.tracedToken.line}
 			earlier.weights[forerunner] = weight
 			older = append(older, from.hunk.old.place(earlier, source))
@@ -44,6 +47,7 @@ func (c *Candidate) passToForerunners(hunks []*hunk, tokens []placedToken, synta
 	return older
 }
 
+// oldLinesByName gives, by the key of each name, the first few removed lines that have it.
 func oldLinesByName(hunks []*hunk, syntax lexer.Syntax) map[uint64][]oldLine {
 	const maxLines = 16
 	linesWith := map[uint64][]oldLine{}
@@ -88,14 +92,15 @@ func likestLine(h *hunk, line int, linesWith map[uint64][]oldLine, syntax lexer.
 	return best
 }
 
-// find gives the line's first token with a key, or -1.
-func (l oldLine) find(key uint64) int {
-	if l.hunk != nil {
-		for i, to := l.hunk.old.onLine(l.line); i < to; i++ {
-			if l.hunk.old.tokens[i].Key == key {
-				return i
-			}
-		}
+// firstTokens gives, for each key on the line, the first token that has it. The zero oldLine has none.
+func (l oldLine) firstTokens() map[uint64]int {
+	if l.hunk == nil {
+		return nil
 	}
-	return -1
+	from, to := l.hunk.old.onLine(l.line)
+	first := make(map[uint64]int, to-from)
+	for i := to - 1; i >= from; i-- {
+		first[l.hunk.old.tokens[i].Key] = i
+	}
+	return first
 }
