@@ -33,8 +33,10 @@ func TestWhichMentionsAccuse(t *testing.T) {
 
 func TestCulpritNamedByItsPullRequest(t *testing.T) {
 	h, blamed := withBug(t, "sum.c")
-	other := h.Commit("Add more (#12)", gittest.File("sum.c", sumBuggy+otherCode))
-	for message, want := range map[string]string{"A regression from #12.": other, "See #12.": blamed, "Broken by other/lib#12.": blamed} {
+	other := h.Commit("Add more for UTF-8 (#12)", gittest.File("sum.c", sumBuggy+otherCode))
+	for message, want := range map[string]string{
+		"A regression from #12.": other, "See #12.": blamed, "Broken by other/lib#12.": blamed, "Caused by UTF-8 input.": blamed,
+	} {
 		h.Git("reset", "-q", "--hard", other)
 		fix := h.Commit("third\n\n"+message, gittest.File("sum.c", mend(sumBuggy)+otherCode))
 		if got := findIn(t, h.Dir, fix, szz.Options{}); got.Candidates[0].Commit.String() != want {

@@ -149,6 +149,15 @@ func BlamedIssues(message string) (ids []string) {
 	return ids
 }
 
+// standards has the starts of names that only look like the key of an issue.
+var standards = strings.Fields("UTF UCS LATIN ISO WINDOWS CP SHA CRC AES RSA X86 IEEE RFC PEP")
+
+// IsStandard reports whether an [Issue]'s ID is the name of a standard, such as UTF-8 or SHA-256.
+func IsStandard(id string) bool {
+	prefix, _, _ := strings.Cut(id, "-")
+	return slices.Contains(standards, prefix)
+}
+
 // OwnIssues gives the IDs by which a later message may blame this one's commit:
 // its pull request, its number in Gerrit or Subversion, and keys such as ABC-123 in its subject.
 func OwnIssues(message string) []string {
