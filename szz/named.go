@@ -67,7 +67,7 @@ func (t *Task) promoteNamed(ctx context.Context, ranked []Candidate) ([]Candidat
 
 // namedByIssue parts the candidates whose pull request or issue the fix's message blames from the others.
 func (t *Task) namedByIssue(ranked []Candidate) (named, others []Candidate) {
-	blamed := slices.DeleteFunc(message.BlamedIssues(t.Fix.Message), message.IsStandard)
+	blamed := message.BlamedIssues(t.Fix.Message)
 	if len(blamed) == 0 {
 		return nil, ranked
 	}

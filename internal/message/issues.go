@@ -98,6 +98,9 @@ func Issues(message string) (cited []Issue) {
 			case group(letteredKey) != "":
 				issue.Role = MaybeFixed
 			}
+			if issue.Role.Blames() && isStandard(issue.ID) { // As in "caused by UTF-8 characters".
+				issue.Role = Mentioned
+			}
 			issue.IsPullRequest = issue.Role == OwnPullRequest || strings.Contains(issue.Text, "!") || group(urlKind) != "" && !strings.EqualFold(group(urlKind), "issues")
 			if (issue.Role == Fixed || issue.Role == MaybeFixed) && (issue.IsPullRequest || IsRevert(message)) {
 				issue.Role = Mentioned
@@ -152,8 +155,8 @@ func BlamedIssues(message string) (ids []string) {
 // standards has the starts of names that only look like the key of an issue.
 var standards = strings.Fields("UTF UCS LATIN ISO WINDOWS CP SHA CRC AES RSA X86 IEEE RFC PEP")
 
-// IsStandard reports whether an [Issue]'s ID is the name of a standard, such as UTF-8 or SHA-256.
-func IsStandard(id string) bool {
+// isStandard reports whether an [Issue]'s ID is the name of a standard, such as UTF-8 or SHA-256.
+func isStandard(id string) bool {
 	prefix, _, _ := strings.Cut(id, "-")
 	return slices.Contains(standards, prefix)
 }

@@ -20,8 +20,9 @@ const (
 var (
 	// culpritTrailers are the keys of trailers that lead to another commit.
 	culpritTrailers = strings.Fields("fixes fix fixed reverts revert amends fixes-commit change-id git-svn-id regression-from caused-by introduced-by introduced-in broken-by")
-	// reference matches, within one word: URLs, issue keys, #12 and !12, and Subversion's r1234.
-	reference = lazyregexp.New(`(?i:[a-z][a-z+]*://|\bwww\.)[^\s<>]*[^\s<>.,;)\]]|(?:\b|_)[A-Z][A-Z0-9]+-\d+(?:\b|_(?:[A-Z][A-Z0-9]+-\d+_?)*)|(?i:\b(gh|pr|bug|issue|bz|mr)[-/:]?\d+\b)|[\w./-]*[#!]\d+\b|\br\d{4,}\b|\bI[0-9a-f]{8,40}\b`)
+	// reference matches, within one word: URLs, issue keys (in lower case only with
+	// three digits or more), #12 and !12, and Subversion's r1234.
+	reference = lazyregexp.New(`(?i:[a-z][a-z+]*://|\bwww\.)[^\s<>]*[^\s<>.,;)\]]|(?:\b|_)[A-Z][A-Z0-9]+-\d+(?:\b|_(?:[A-Z][A-Z0-9]+-\d+_?)*)|(?i:\b(gh|pr|bug|issue|bz|mr)[-/:]?\d+\b)|[\w./-]*[#!]\d+\b|\b[A-Za-z]{2,}-\d{3,}\b|\br\d{4,}\b|\bI[0-9a-f]{8,40}\b`)
 	numberCue = lazyregexp.New(`(?i)^\W*(bugs?|issues?|prs?|mr|request|ticket|id|bz|bugzilla|revision|rev|fixes|closes|resolves|cl)\W*$`)
 	// quotedSubject matches what stands in quotes or brackets next to a hash, or after Revert.
 	quotedSubject = lazyregexp.New(`(?s)(<commit>[\s,:-]*)(\(\s*".{0,300}?"[^()]{0,40}\)|\((?:[^()]|\([^()]*\)){0,300}\)|".{0,300}?"|“.{0,300}?”|'[^']{0,300}'|\[.{0,300}?\])|"[^"]{0,300}"([\s,(]*(?:commit\s+)?<commit>)|(?i:(\b(?:revert|reapply)\w*:?\s+))"[^\n]*"`)

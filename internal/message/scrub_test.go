@@ -14,3 +14,10 @@ func FuzzScrub(f *testing.F) {
 		}
 	})
 }
+
+func TestScrubHidesKeysInLowerCase(t *testing.T) {
+	got := Scrub("Follow up on shop-2234; keep base-64 names", func(string) string { return "" })
+	if want := "Follow up on <ref>; keep base-64 names"; got != want {
+		t.Errorf("got %q", got)
+	}
+}

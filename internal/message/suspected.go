@@ -30,7 +30,7 @@ func SuspectedChanges(message string) []string {
 		id := strings.ToUpper(message[max(m[2], m[4]):m[1]])
 		before, after := sentenceAround(message, span{m[0], m[1]})
 		if (suspecting().MatchString(before) || didSomething().MatchString(after)) && !saysInnocent().MatchString(before) &&
-			!slices.Contains(ids, id) && !slices.Contains(own, id) {
+			!slices.Contains(ids, id) && !slices.Contains(own, id) && !isStandard(id) {
 			ids = append(ids, id)
 		}
 	}

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -40,5 +41,12 @@ func TestOwnIssues(t *testing.T) {
 		if got := strings.Join(OwnIssues(text), " "); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestStandardIsNoChangeToBlame(t *testing.T) {
+	const text = "Fix a crash\n\nIt is caused by utf-8 names, and shows after SHA-256 was added."
+	if got := SuspectedChanges(text); len(got) > 0 || slices.ContainsFunc(Issues(text), func(i Issue) bool { return i.Role.Blames() }) {
+		t.Errorf("got %q and %+v", got, Issues(text))
 	}
 }

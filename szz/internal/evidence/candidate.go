@@ -56,6 +56,8 @@ type Candidate struct {
 	matchedBlobs []gitrepo.Hash
 	// fixFiles has the fix's files that it changed.
 	fixFiles map[*fixFile]bool
+	// respacedFiles counts those in which it changed nothing but white space.
+	respacedFiles int
 	// createdFile means that it created one of those that has weight.
 	createdFile bool
 	// depth is its least place in the history of a fixed file, or -1.
@@ -87,6 +89,7 @@ func (c *Candidate) addCopy(other *Candidate) {
 	c.wrote.add(&other.wrote)
 	c.lastChanged.add(&other.lastChanged)
 	c.blamed.add(&other.blamed)
+	c.rewrote, c.originated, c.inserted = c.rewrote+other.rewrote, c.originated+other.originated, c.inserted+other.inserted
 	c.writtenTokens = append(c.writtenTokens, other.writtenTokens...)
 	c.lastChangedTokens = append(c.lastChangedTokens, other.lastChangedTokens...)
 	maps.Copy(c.fixFiles, other.fixFiles)
@@ -112,8 +115,11 @@ func (c *Candidate) Label() tkg.Label {
 }
 
 // onlyChangedForm reports whether the candidate rewrapped, renamed or moved the code
-// at or around the fix, and changed nothing of it.
+// at or around the fix, and changed nothing of it, or changed nothing but white space.
 func (c *Candidate) onlyChangedForm() bool {
+	if c.respacedFiles > 0 && c.respacedFiles == c.changedFiles {
+		return true
+	}
 	moved := c.moved.atFix() > 0 || c.moved.aroundFix() > 0 && c.changed == weights{}
 	return moved && c.changed.aroundFix()+c.removedNearFix+c.moved[movedLine] == 0 && !c.restoredAroundFix && !c.reorderedFunction
 }

@@ -173,6 +173,7 @@ func (t *trace) visitUnreadable(v *version, cause error) error {
 		return err
 	}
 	if !v.Merge || len(v.tokens) > 0 {
+		v.text = nil // With no hunks, a text would pass for one that was only respaced.
 		c := t.candidateOf(v, nil)
 		t.Notice(&gitrepo.Version{File: v.File, Boundary: cause.Error()})
 		for _, token := range v.tokens {
@@ -200,6 +201,9 @@ func (t *trace) candidateOf(v *version, hunks []*hunk) *Candidate {
 	c.createdFile = c.createdFile || len(v.Sources) == 0 && t.file.weight > 0
 	if !v.Merge && (t.file.weight > 0 || !t.file.isTest) {
 		c.inFixFiles.add(&t.query, hunks)
+	}
+	if len(hunks) == 0 && len(v.Sources) == 1 && v.Sources[0].Blob != v.Blob && v.text != nil && v.text.Len() > 0 {
+		c.respacedFiles++
 	}
 	return c
 }
