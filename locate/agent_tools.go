@@ -40,7 +40,6 @@ func (s *Snapshot) tools(q Query) []agent.Tool {
 	whole := agent.NewTool("locate_issue",
 		"Rank the files and functions that a bug report or feature request is about, with scores, evidence and the best lines. Start here.",
 		func(ctx context.Context, args locateArgs, reply *agent.Reply) error {
-			const bytesPerToken = 3 // as in [ContextOptions]
 			q, room := q, reply.Room()
 			if args.Budget < 0 {
 				return errors.New("the budget is a positive number of tokens")

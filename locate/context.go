@@ -14,6 +14,9 @@ import (
 // DefaultBudget is the size in tokens of a rendered context.
 const DefaultBudget = 4000
 
+// bytesPerToken is what a token is taken for, unless [ContextOptions.Count] is set.
+const bytesPerToken = 3
+
 // ErrStaleResult means that a file of a result was edited or removed after the
 // result was made, so that its line numbers no longer hold. Locate the report again.
 var ErrStaleResult = errors.New("the result is from another version of the files")
@@ -56,7 +59,6 @@ func (s *Snapshot) Context(result *Result, opts ContextOptions) (string, error) 
 func (s *Snapshot) Excerpts(result *Result, opts ContextOptions) ([]Excerpt, error) {
 	b := &budget{left: cmp.Or(opts.Budget, DefaultBudget), count: opts.Count}
 	if b.count == nil { // Counting bytes spares rounding up each line.
-		const bytesPerToken = 3
 		b.left, b.count = bytesPerToken*min(b.left, math.MaxInt/bytesPerToken), func(text string) int { return len(text) }
 	}
 	sections := make([]*section, len(result.Files))

@@ -3,10 +3,10 @@ package ranker
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/faultline/faultline/internal/lazyregexp"
 	"github.com/faultline/faultline/internal/parallel"
 	"github.com/faultline/faultline/internal/rank"
 	"github.com/faultline/faultline/internal/textindex"
@@ -105,7 +105,7 @@ func (d *definition) isConstructor() bool {
 }
 
 // accessorName matches the names of getters and setters.
-var accessorName = regexp.MustCompile(`^([Gg]et|[Ss]et|[Ii]s)[A-Z_]`)
+var accessorName = lazyregexp.New(`^([Gg]et|[Ss]et|[Ii]s)[A-Z_]`)
 
 // A parsedFile is one of the best files, with its definitions and blocks.
 type parsedFile struct {

@@ -98,16 +98,8 @@ var (
 
 // meanRow gives the signals of an average candidate. A short list counts as filled
 // up with rows of zeros, or a lone candidate would stand out in nothing.
-func meanRow(rows [][]float32) (means []float32) {
-	for _, row := range rows {
-		if means == nil {
-			means = make([]float32, len(row))
-		}
-		for i, value := range row {
-			means[i] += value / float32(max(len(rows), shortlistFiles))
-		}
-	}
-	return means
+func meanRow(rows [][]float32) []float32 {
+	return rank.MeanRow(slices.Concat(rows, make([][]float32, max(shortlistFiles-len(rows), 0))))
 }
 
 // reasonsFor gives a piece of evidence for each reason that has a signal above the baseline.

@@ -96,7 +96,7 @@ func (s *search) scoreSimilarCommits() {
 			continue
 		}
 		c := &s.Past[age]
-		score := similarity * similarity * c.weight()
+		score := similarity * similarity * h.weights[age]
 		h.nearest.offer(c, age, score)
 		for _, file := range c.Files {
 			h.recentVotes[file] += score / (1 + float64(age)/50)
@@ -125,9 +125,8 @@ func (s *search) vote(weights []float64) (votes column, similarities []float64) 
 	}
 	floats.Scale(1/hits[0].Score, similarities)
 	for _, hit := range hits {
-		c := &s.Past[hit.Doc]
-		for _, file := range c.Files {
-			votes[file] += cube(similarities[hit.Doc]) * c.weight()
+		for _, file := range s.Past[hit.Doc].Files {
+			votes[file] += cube(similarities[hit.Doc]) * s.history.weights[hit.Doc]
 		}
 	}
 	return s.normalize(votes).apply(math.Sqrt), similarities
@@ -142,7 +141,7 @@ func (s *search) scoreCitedCommits() {
 	h.cited = s.newBestCommits()
 	cite := func(ages ...int) {
 		for _, age := range ages {
-			h.cited.offer(&s.Past[age], age, s.Past[age].weight()/float64(len(ages)))
+			h.cited.offer(&s.Past[age], age, h.weights[age]/float64(len(ages)))
 		}
 	}
 	text := s.Title + "\n" + s.Description[:min(len(s.Description), longestText)]
@@ -252,7 +251,7 @@ func (s *search) cochanges(seeds []weightedFile) column {
 		if total == 0 {
 			continue
 		}
-		weight := c.weight() * c.weight() * decay(age, longTerm)
+		weight := s.history.weights[age] * s.history.weights[age] * decay(age, longTerm)
 		for _, file := range c.Files {
 			scores[file] += max(total-perCommit[file], 0) * weight
 		}

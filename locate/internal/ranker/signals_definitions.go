@@ -73,7 +73,7 @@ var definitionSignals = []signal[*definition]{
 		return float64(d.lines.CommentLines) / float64(d.lines.CommentLines+d.lines.CodeLines+1)
 	}},
 	{"same-name", Prior, nil, func(d *definition) float64 { return math.Log(float64(d.sameName)) }},
-	{"accessor", Prior, nil, func(d *definition) float64 { return rank.Indicator(accessorName.MatchString(d.Base())) }},
+	{"accessor", Prior, nil, func(d *definition) float64 { return rank.Indicator(accessorName().MatchString(d.Base())) }},
 	{"component", Prior, nil, func(d *definition) float64 { return rank.Indicator(d.Kind == udg.KindComponent) }},
 	{"tiny", Prior, nil, func(d *definition) float64 { return rank.Indicator(d.End-d.Start < 3) }},
 	{"type", Prior, nil, func(d *definition) float64 { return rank.Indicator(!d.IsFunction()) }},

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"maps"
 	"math"
 	"slices"
 )
@@ -68,10 +67,15 @@ func ownNameFeature(title, explain string, source nameSource, how useChange) Fea
 func ownCode(wanted keySet, sharers map[uint64]int, sets ...keySet) float64 {
 	sum := 0.0
 	for _, set := range sets {
-		for _, key := range slices.Sorted(maps.Keys(set)) { // in order, so that the sum rounds alike on every run
+		var keys []uint64
+		for key := range set {
 			if wanted[key] {
-				sum += 1 / float64(sharers[key])
+				keys = append(keys, key)
 			}
+		}
+		slices.Sort(keys) // so that the sum rounds alike on every run
+		for _, key := range keys {
+			sum += 1 / float64(sharers[key])
 		}
 	}
 	return math.Log1p(sum)
